@@ -1,0 +1,89 @@
+// Package model holds the types that Dogged uses to talk to any language model.
+// The packages below it speak each service's wire.
+package model
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Client makes the calls of one conversation, one at a time. It never retries.
+type Client interface {
+	// Call streams one reply, passing each piece to onDelta if that is not nil.
+	//
+	// Any error is an *Error, also when ctx ends. The Reply then has no Message,
+	// and its Usage is what the service reported, with the output that arrived
+	// since then estimated.
+	Call(ctx context.Context, req *Request, onDelta func(Delta)) (Reply, error)
+}
+
+// Request is everything that a model is shown for one call.
+type Request struct {
+	// Conversation is a stable name that services use to route to a warm cache.
+	Conversation string
+	System       string
+	Tools        []ToolSpec
+	Messages     []*Message
+	// MaxOutput bounds the reply's tokens, reasoning included.
+	MaxOutput int
+}
+
+// ToolSpec describes a tool to the model.
+type ToolSpec struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Schema      json.RawMessage `json:"schema"`
+}
+
+// Delta is a piece of a reply, for display only.
+type Delta struct {
+	Text      string
+	Reasoning bool
+}
+
+// Reply is a model's whole answer.
+type Reply struct {
+	// Message holds only what is safe to replay: no half-received call, no blank
+	// text, no reasoning that nothing follows. It is nil if nothing is left.
+	Message *Message
+	Stop    Stop
+	// Usage has an Input of zero if the service reported none. An unreported
+	// Output is estimated.
+	Usage Usage
+}
+
+// Stop says why a reply ended.
+type Stop string
+
+// The reasons for a reply to end.
+const (
+	Finished  Stop = "finished"  // with or without tool calls
+	Truncated Stop = "truncated" // at MaxOutput or at the end of the window
+	Refused   Stop = "refused"   // by the model or a content filter
+)
+
+// Wire is a protocol for calling a model.
+type Wire string
+
+// The wires.
+const (
+	Messages  Wire = "messages"  // Anthropic Messages
+	Responses Wire = "responses" // OpenAI Responses
+	Chat      Wire = "chat"      // Chat Completions
+)
+
+// Endpoint is a model at an address. It is stored with a session, so it names
+// the key's variable and never holds the key.
+type Endpoint struct {
+	Provider  string `json:"provider"`
+	Name      string `json:"name"`
+	Wire      Wire   `json:"wire"`
+	BaseURL   string `json:"base_url"`
+	KeyEnv    string `json:"key_env,omitempty"`
+	Window    int    `json:"window"`          // tokens of input and output together
+	MaxOutput int    `json:"max_output"`      // the most that one call asks for
+	Price     *Price `json:"price,omitempty"` // nil if unknown, which is not free
+}
+
+// ID is the model's name as people write it: PROVIDER/NAME.
+func (e Endpoint) ID() string { return e.Provider + "/" + e.Name }

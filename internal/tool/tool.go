@@ -1,0 +1,50 @@
+// Package tool holds the types that every tool shares. The packages below it
+// are the tools.
+package tool
+
+import (
+	"context"
+
+	"github.com/dogged/dogged/internal/model"
+)
+
+// Effect says what a call may do, and so how it is scheduled and recovered.
+type Effect string
+
+// The effects.
+const (
+	// Read changes nothing. Such calls run in parallel.
+	Read Effect = "read"
+	// Repeatable gives the same outcome when run twice, so a crash reruns it.
+	Repeatable Effect = "repeatable"
+	// Once is never rerun: after a crash the model is told that its outcome is unknown.
+	Once Effect = "once"
+)
+
+// Tool is something that the model can call.
+type Tool struct {
+	model.ToolSpec
+	Effect Effect
+	// Run reports every failure in its Result, in words that tell the model what
+	// to do next. When ctx ends it returns promptly with what it has.
+	Run func(ctx context.Context, call Call) Result
+}
+
+// Call is one use of a tool.
+type Call struct {
+	// ID is short, unique within the session, and safe as a file name.
+	ID string
+	// Args is the JSON that the model wrote. It may be malformed.
+	Args string
+	// Room is how many bytes of text the result may have.
+	Room int
+}
+
+// Result is a tool's answer.
+type Result struct {
+	Text   string // valid UTF-8, and never empty
+	Images []model.Image
+	Failed bool
+	// Request, if set, is something for the engine to do. Tools never call it.
+	Request any
+}

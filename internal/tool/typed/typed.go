@@ -1,0 +1,57 @@
+// Package typed builds a tool from a function whose argument is a struct. The
+// struct gives both the schema that the model sees and the parser, so the two
+// cannot drift apart.
+//
+// A field is named by its json tag, and is required unless that says omitempty.
+// A `doc` tag describes it, and an `enum` tag lists its values with commas.
+package typed
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/tool"
+)
+
+// Func is a tool's body. An error becomes a failed result.
+type Func[Args any] func(ctx context.Context, call tool.Call, args Args) (tool.Result, error)
+
+// New returns a tool that checks its arguments against Args and then calls run.
+func New[Args any](name, description string, effect tool.Effect, run Func[Args]) tool.Tool {
+	shape := schemaOf(reflect.TypeFor[Args]())
+	encoded, err := json.Marshal(shape)
+	if err != nil {
+		panic(err) // a schema holds only strings
+	}
+	return tool.Tool{
+		ToolSpec: model.ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: encoded},
+		Effect:   effect,
+		Run: func(ctx context.Context, call tool.Call) tool.Result {
+			var args Args
+			if err := decode(call.Args, shape, &args); err != nil {
+				return Fail(fmt.Errorf("%s was not run: %w. Its arguments are %s", name, err, encoded))
+			}
+			result, err := run(ctx, call, args)
+			if err != nil {
+				return Fail(err)
+			}
+			return result
+		},
+	}
+}
+
+// Text is a successful result.
+func Text(format string, args ...any) tool.Result {
+	return tool.Result{Text: strings.ToValidUTF8(fmt.Sprintf(format, args...), "\uFFFD")}
+}
+
+// Fail is a failed result.
+func Fail(err error) tool.Result {
+	result := Text("Error: %v", err)
+	result.Failed = true
+	return result
+}
