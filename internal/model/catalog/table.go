@@ -1,0 +1,48 @@
+package catalog
+
+import (
+	_ "embed"
+	"encoding/json"
+	"regexp"
+	"sync"
+
+	"github.com/dogged/dogged/internal/model"
+)
+
+// PricesDate is when the table was last compared with its sources, which
+// docs/models.md names.
+const PricesDate = "2026-12-25"
+
+//go:embed models.json
+var tableJSON []byte
+
+// An entry is what is known of one model.
+type entry struct {
+	size
+	Price            *model.Price `json:"price"`
+	AdaptiveThinking bool         `json:"adaptive_thinking"`
+	// Images marks an exception among the models of a text-only provider.
+	Images bool `json:"images"`
+}
+
+var table = sync.OnceValue(func() map[string]entry {
+	var entries map[string]entry
+	if err := json.Unmarshal(tableJSON, &entries); err != nil {
+		panic("catalog: models.json: " + err.Error())
+	}
+	return entries
+})
+
+var snapshotDate = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`-20\d\d-?\d\d-?\d\d$`)
+})
+
+// findEntry looks up a model by its ID. A dated snapshot of a model counts as
+// that model; no other likeness of names does.
+func findEntry(id string) (entry, bool) {
+	e, ok := table()[id]
+	if !ok {
+		e, ok = table()[snapshotDate().ReplaceAllString(id, "")]
+	}
+	return e, ok
+}
