@@ -74,6 +74,7 @@ type Image struct {
 	Height    int    `json:"height"`
 	// Blob names the stored copy of Data, which is too large for the log.
 	Blob string `json:"blob,omitempty"`
+	Size int    `json:"size,omitempty"` // of the stored copy
 	Data []byte `json:"-"`
 }
 

@@ -1,0 +1,110 @@
+package event
+
+import (
+	"time"
+
+	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/tool"
+)
+
+// Told appends the runtime's words to the history, exactly as they are sent.
+type Told struct {
+	Notice Notice        `json:"notice"`
+	Text   string        `json:"text"`
+	Images []model.Image `json:"images,omitempty"`
+}
+
+// Notice says why the model is told something in the middle of a turn.
+type Notice string
+
+// The notices.
+const (
+	NewMessages Notice = "messages" // delivers the whole inbox
+	GoalChanged Notice = "goal_changed"
+	Repeating   Notice = "repeating"
+	CutOff      Notice = "cut_off"
+	Summarise   Notice = "summarise"
+)
+
+// Compacted replaces the whole history with one message.
+type Compacted struct {
+	Text   string        `json:"text"`
+	Images []model.Image `json:"images,omitempty"`
+}
+
+// Purpose says what a model call is for.
+type Purpose string
+
+// The purposes. Only Work adds to the history.
+const (
+	Work Purpose = "work"
+	// Summary sums up the history from its end, and so reads the cache.
+	Summary Purpose = "summary"
+	// Digest sums up a clipped transcript in a fresh context, when the history no longer fits.
+	Digest Purpose = "digest"
+	// HandOff reports on a spent goal in a fresh context.
+	HandOff Purpose = "hand_off"
+)
+
+// CallStarted is the intent to call the model. Reserved is its worst case.
+type CallStarted struct {
+	Purpose  Purpose `json:"purpose"`
+	Model    string  `json:"model"`
+	Reserved Spend   `json:"reserved"`
+	// Prompt is the whole input of a call in a fresh context.
+	Prompt string `json:"prompt,omitempty"`
+}
+
+// CallEnded is the model's reply.
+type CallEnded struct {
+	Purpose Purpose        `json:"purpose"`
+	Message *model.Message `json:"message,omitempty"`
+	Stop    model.Stop     `json:"stop"`
+	Spend   Spend          `json:"spend"`
+	// Estimated means that the service did not report the input's size.
+	Estimated bool `json:"estimated,omitempty"`
+}
+
+// CallFailed is a call that gave no reply.
+type CallFailed struct {
+	Fault      model.Fault   `json:"fault"`
+	Error      string        `json:"error"`
+	RetryAfter time.Duration `json:"retry_after_ns,omitempty"`
+	Spend      Spend         `json:"spend"`
+}
+
+// ToolStarted is the intent to run a tool call.
+type ToolStarted struct {
+	Call   model.Call  `json:"call"`
+	Effect tool.Effect `json:"effect"`
+}
+
+// ToolEnded answers a tool call, whether or not it ran.
+type ToolEnded struct {
+	Result model.Result `json:"result"`
+	// Fingerprint identifies the result with its timings ignored. It is empty if
+	// the call did not run to its end.
+	Fingerprint string        `json:"fingerprint,omitempty"`
+	Took        time.Duration `json:"took_ns"`
+}
+
+// Type implements Body.
+func (Told) Type() string { return "told" }
+
+// Type implements Body.
+func (Compacted) Type() string { return "compacted" }
+
+// Type implements Body.
+func (CallStarted) Type() string { return "call_started" }
+
+// Type implements Body.
+func (CallEnded) Type() string { return "call_ended" }
+
+// Type implements Body.
+func (CallFailed) Type() string { return "call_failed" }
+
+// Type implements Body.
+func (ToolStarted) Type() string { return "tool_started" }
+
+// Type implements Body.
+func (ToolEnded) Type() string { return "tool_ended" }

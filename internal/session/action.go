@@ -1,0 +1,100 @@
+package session
+
+import (
+	"time"
+
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
+)
+
+// Action is one thing for the driver to do. Each but Idle ends in the events
+// that its comment names, so that Next then says something else.
+type Action interface{ action() }
+
+// Idle means that there is nothing to do before Until or, if that is zero,
+// before a command arrives.
+type Idle struct{ Until time.Time }
+
+// Record appends events that follow from the rules alone.
+type Record struct{ Events []event.Body }
+
+// Recover ends the processes that a crash left behind, then appends Events.
+type Recover struct{ Events []event.Body }
+
+// StartRound writes the next round's message: RoundStarted.
+type StartRound struct{}
+
+// Tell writes a notice for the model: Told.
+type Tell struct{ Notice event.Notice }
+
+// Compact restarts the history from Summary, or from the log if that is empty: Compacted.
+type Compact struct{ Summary string }
+
+// CallModel calls the model: CallStarted, then CallEnded or CallFailed.
+type CallModel struct {
+	Purpose   event.Purpose
+	Model     model.Endpoint
+	Input     int // the most tokens that the prompt can have
+	MaxOutput int
+	Room      int // bytes for the prompt of a call in a fresh context
+	Time      time.Duration
+}
+
+// RunTools runs the first of Calls, or several that only read: ToolStarted, then ToolEnded.
+type RunTools struct {
+	Calls []model.Call
+	Room  int // bytes for each result
+	Time  time.Duration
+}
+
+// RunCheck runs one check: CheckStarted, then CheckEnded.
+type RunCheck struct {
+	Check event.Check
+	Room  int
+	Time  time.Duration
+}
+
+// Snapshot records the workspace: Snapshotted.
+type Snapshot struct{ ByAgent bool }
+
+// StartJudge creates the judge's session with these limits: JudgeStarted.
+type StartJudge struct{ Limits event.Limits }
+
+// RunJudge advances the judge's session, or ends it if Dismiss is set: JudgeEnded or Waiting.
+type RunJudge struct {
+	Session string
+	Dismiss bool
+}
+
+// HandOff stops a spent goal with Text, or with an account from the log if that is empty: GoalStopped.
+type HandOff struct{ Reason, Text string }
+
+func (Idle) action()       {}
+func (Record) action()     {}
+func (Recover) action()    {}
+func (StartRound) action() {}
+func (Tell) action()       {}
+func (Compact) action()    {}
+func (CallModel) action()  {}
+func (RunTools) action()   {}
+func (RunCheck) action()   {}
+func (Snapshot) action()   {}
+func (StartJudge) action() {}
+func (RunJudge) action()   {}
+func (HandOff) action()    {}
+
+func record(events ...event.Body) Action { return Record{Events: events} }
+
+// Interrupts reports whether an event that someone else appended should stop an
+// action that is under way.
+func Interrupts(body event.Body, action Action) bool {
+	switch body.(type) {
+	case event.GoalPaused, event.GoalCleared:
+		return true
+	case event.GoalEdited:
+		_, judging := action.(RunJudge)
+		return judging
+	default:
+		return false
+	}
+}

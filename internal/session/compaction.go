@@ -1,0 +1,128 @@
+package session
+
+import (
+	"strings"
+
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
+)
+
+// compaction is how far the shortening of the history has come. Each stage that
+// fails gives way to the next, and the last needs no model.
+type compaction int
+
+const (
+	notCompacting compaction = iota
+	summarising              // the model has been asked to sum up the history
+	digesting                // it is to sum up a clipped transcript instead
+	summarised               // Context.Summary is all there is to be had
+)
+
+const (
+	summaryTokens = 2048
+	summaryBytes  = 6000 // of a typical summary
+	digestRoom    = 60000
+	// Services take 100 images and 32 MB, base64 included, in a request.
+	maxImages     = 80
+	maxImageBytes = 16 << 20
+)
+
+// work makes the turn's next model call, or first makes room for it.
+func (s *State) work() Action {
+	c, left := &s.Context, s.left()
+	if c.Replies > 0 && s.windowFull() {
+		return s.startCompaction()
+	}
+	// A long history makes every worst case large, and would strand that much of
+	// the budget. So it is compacted while there is still money to do that.
+	if s.worthCompacting() && !left.covers(s.Model(), 3*c.Worst(), 3*MinOutput) &&
+		left.covers(s.Model(), s.compactedInput(), MinOutput) {
+		return s.startCompaction()
+	}
+	call, fits := left.fit(s.historyCall(event.Work, s.Model().MaxOutput))
+	if !fits {
+		return ending(event.Spent, s.outOfBudget(c.Worst()))
+	}
+	return call
+}
+
+func (s *State) windowFull() bool {
+	c := &s.Context
+	return c.Likely() > s.Model().Window*3/4 || c.Images > maxImages || c.ImageBytes > maxImageBytes
+}
+
+func (s *State) compactedInput() int { return s.Context.Opening + summaryBytes }
+
+func (s *State) worthCompacting() bool {
+	return s.Context.Replies > 0 && s.Context.Worst() > 2*s.compactedInput()
+}
+
+// smallestInput is the least that the next work call can be brought down to.
+func (s *State) smallestInput() int {
+	if s.worthCompacting() {
+		return s.compactedInput()
+	}
+	return s.Context.Worst()
+}
+
+// historyCall is a call that sends the whole history.
+func (s *State) historyCall(purpose event.Purpose, output int) CallModel {
+	m := s.Model()
+	output = max(MinOutput, min(output, m.MaxOutput, m.Window-s.Context.Likely()))
+	return CallModel{Purpose: purpose, Model: m, Input: s.Context.Worst(), MaxOutput: output, Time: s.timeLeft()}
+}
+
+func (s *State) startCompaction() Action {
+	if _, ok := s.summaryCall(); ok {
+		return Tell{event.Summarise}
+	}
+	return s.digest()
+}
+
+func (s *State) continueCompaction() Action {
+	switch s.Context.Compaction {
+	case summarising:
+		if call, ok := s.summaryCall(); ok {
+			return call
+		}
+	case summarised:
+		return Compact{Summary: s.Context.Summary}
+	}
+	return s.digest()
+}
+
+func (s *State) summaryCall() (CallModel, bool) {
+	call, fits := s.leftForCompaction().fit(s.historyCall(event.Summary, summaryTokens))
+	return call, fits && s.Context.Likely()+MinOutput <= call.Model.Window
+}
+
+func (s *State) digest() Action {
+	output := max(MinOutput, min(summaryTokens, s.Model().MaxOutput))
+	if call, fits := s.leftForCompaction().fit(s.freshCall(event.Digest, digestRoom, output)); fits {
+		return call
+	}
+	return Compact{}
+}
+
+// leftForCompaction keeps back one call's worth: a summary is of no use without it.
+func (s *State) leftForCompaction() funds {
+	f, input := s.left(), s.compactedInput()
+	return funds{usd: f.usd - s.Model().Price.Worst(input, MinOutput), tokens: f.tokens - input - MinOutput}
+}
+
+func (c *Context) summarised(b event.CallEnded) {
+	if b.Message != nil && b.Stop != model.Refused {
+		c.Summary = strings.TrimSpace(b.Message.Text())
+	}
+	c.Compaction = summarised
+	if c.Summary == "" && b.Purpose == event.Summary {
+		c.Compaction = digesting
+	}
+}
+
+func (c *Context) overflow(purpose event.Purpose) {
+	c.Compaction = digesting
+	if purpose == event.Digest {
+		c.Compaction = summarised
+	}
+}

@@ -1,0 +1,138 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dogged/dogged/internal/event"
+)
+
+// nextBetweenRounds gathers the evidence, and then draws the first conclusion
+// that it supports: complete, stopped, waiting, or another round.
+func (s *State) nextBetweenRounds() Action {
+	g := s.Goal
+	if g.Files.Stale {
+		return Snapshot{}
+	}
+	if c := g.dueCheck(); c != nil && s.timeLeft() > 0 {
+		return RunCheck{Check: c.Check, Room: s.Room(), Time: s.timeLeft()}
+	}
+	if action := s.complete(); action != nil {
+		return action
+	}
+	if g.Ending != nil {
+		return s.finishEnding()
+	}
+	if s.timeLeft() <= 0 {
+		return ending(event.Spent, s.outOfTime())
+	}
+	if question := g.question(); question != "" && !s.judging() {
+		return record(event.Waiting{For: event.ForPerson, Reason: question})
+	}
+	if reason := g.stall(); reason != "" {
+		return stop(event.Blocked, reason)
+	}
+	return s.nextRound()
+}
+
+func (s *State) nextRound() Action {
+	g := s.Goal
+	if g.Limits.Rounds > 0 && g.Rounds >= g.Limits.Rounds {
+		return ending(event.Spent, fmt.Sprintf("the limit of %s is reached", count(g.Limits.Rounds, "round")))
+	}
+	if smallest := s.smallestInput(); !s.left().covers(s.Model(), smallest, MinOutput) {
+		return ending(event.Spent, s.outOfBudget(smallest))
+	}
+	if s.Service.OnFallback && !s.Service.OtherAbandoned {
+		return record(event.ModelChanged{Model: s.Settings.Model.ID(), Reason: "a new round begins"})
+	}
+	return StartRound{}
+}
+
+// complete returns the next step toward completion, or nil if the evidence does
+// not support it. It is the only place where a goal becomes complete.
+func (s *State) complete() Action {
+	g := s.Goal
+	if !g.checksPass() || len(g.Files.Changes.Forbidden) > 0 || len(s.Inbox) > 0 {
+		return nil
+	}
+	switch {
+	case s.judging() && g.Claim != nil:
+		return g.completed(event.Judged, "the judge gave its findings")
+	case s.judging():
+		return nil
+	case g.NeedsJudge() && g.Claim != nil:
+		return s.judge()
+	case g.NeedsJudge():
+		return nil
+	case g.Claim != nil || g.restedOnPassingChecks():
+		return g.completed(event.Checked, "the checks pass")
+	default:
+		return nil
+	}
+}
+
+// NeedsJudge reports whether passing checks are not proof enough: there is prose
+// to weigh, or no check has gone from failing to passing.
+func (g *Goal) NeedsJudge() bool {
+	return len(g.Contract.Criteria)+len(g.Contract.Constraints) > 0 || !g.provenByChecks()
+}
+
+func (g *Goal) provenByChecks() bool {
+	return slices.ContainsFunc(g.Checks, func(c Check) bool { return c.FailedAtStart })
+}
+
+// restedOnPassingChecks reports whether the agent, shown that all checks pass,
+// had a whole round and found nothing to change.
+func (g *Goal) restedOnPassingChecks() bool {
+	r := g.Round
+	return r.Counts && r.PassedBefore && !r.ChangedFiles && g.Ending == nil && g.Question == ""
+}
+
+func (g *Goal) completed(proof event.Proof, reason string) Action {
+	summary := g.Round.LastWords
+	if g.Claim != nil {
+		summary = g.Claim.Summary
+	}
+	return record(event.GoalStopped{State: event.Complete, Reason: reason, Proof: proof, Summary: summary})
+}
+
+// question is what the agent asked the person in the last round, if anything.
+// Words alone count only when the round did nothing else.
+func (g *Goal) question() string {
+	r := g.Round
+	if g.Question != "" || !r.Counts || r.ChangedFiles || g.Claim != nil || g.Ruling != nil {
+		return g.Question
+	}
+	words := strings.ReplaceAll(r.LastWords, "？", "? ") + " "
+	endsAsking := strings.HasSuffix(strings.TrimRight(words, " *_\"')"), "?")
+	onlyAsks := !r.UsedTools && (strings.Contains(words, "? ") || strings.Contains(words, "?\n"))
+	if endsAsking || onlyAsks {
+		return r.LastWords
+	}
+	return ""
+}
+
+// finishEnding stops the goal, after one try at a hand-off if it is spent.
+func (s *State) finishEnding() Action {
+	g, e := s.Goal, s.Goal.Ending
+	if e.State != event.Spent || s.judging() {
+		return stop(e.State, e.Reason)
+	}
+	if call, fits := s.handOffCall(); fits && !e.HandOffTried && s.Service.Answered && g.Rounds > 0 {
+		return call
+	}
+	return HandOff{Reason: e.Reason, Text: e.HandOff}
+}
+
+func stop(state event.GoalState, reason string) Action {
+	return record(event.GoalStopped{State: state, Reason: reason})
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
