@@ -1,0 +1,60 @@
+package modeltest
+
+import (
+	"time"
+
+	"github.com/dogged/dogged/internal/model"
+)
+
+// KeyEnv is the variable that an Endpoint names when the server wants a key.
+const KeyEnv = "MODELTEST_API_KEY"
+
+// Option changes how a Server behaves.
+type Option func(*settings)
+
+type settings struct {
+	window        int
+	price         model.Price
+	key           string
+	now           func() time.Time
+	bytesPerToken int
+	cacheMinimum  int
+	allowRestart  func(*Request) bool
+}
+
+func defaults() settings {
+	return settings{
+		window:        200_000,
+		price:         model.Price{Input: 2, Output: 10, CacheRead: 0.2, CacheWrite: 2.5, CacheWriteLong: 4},
+		now:           time.Now,
+		bytesPerToken: 4,
+		cacheMinimum:  1024,
+		allowRestart:  func(*Request) bool { return false },
+	}
+}
+
+// Window sets how many tokens of input and output fit. The default is 200,000.
+func Window(tokens int) Option { return func(s *settings) { s.window = tokens } }
+
+// Price sets the price. The default is $2 in and $10 out, with Anthropic's
+// usual factors for the cache.
+func Price(price model.Price) Option { return func(s *settings) { s.price = price } }
+
+// Key makes the server refuse every other key. By default any key, or none, will do.
+func Key(key string) Option { return func(s *settings) { s.key = key } }
+
+// Clock sets the clock by which cache entries expire and quotas return.
+func Clock(now func() time.Time) Option { return func(s *settings) { s.now = now } }
+
+// BytesPerToken sets how text is counted. The default is 4; 1 is the worst case.
+// Only what a model would read counts, not the JSON around it.
+func BytesPerToken(n int) Option { return func(s *settings) { s.bytesPerToken = n } }
+
+// CacheMinimum sets the shortest prefix that is cached. The default is 1,024 tokens.
+func CacheMinimum(tokens int) Option { return func(s *settings) { s.cacheMinimum = tokens } }
+
+// AllowRestart excuses the requests for which allow is true from extending an
+// earlier one, as after a compaction or for a judge.
+func AllowRestart(allow func(*Request) bool) Option {
+	return func(s *settings) { s.allowRestart = allow }
+}
