@@ -1,0 +1,71 @@
+package computertest
+
+import (
+	"context"
+	"strings"
+
+	"github.com/dogged/dogged/internal/computer"
+)
+
+func testOutputAndStatus(f *fixture) {
+	f.wantOutput("echo one; echo two >&2; echo three", "one\ntwo\nthree\n")
+	f.wantOutput("pwd", f.c.Dir()+"\n")
+	for script, want := range map[string]int{"": 0, "exit 3": 3, "kill -9 $$": 137, "-no-such-program": 127} {
+		if _, got := f.run(script); got != want {
+			f.Errorf("%q exited with %d, want %d", script, got, want)
+		}
+	}
+}
+
+func testNoInput(f *fixture) {
+	f.wantOutput("read line || echo no input", "no input\n")
+	f.wantOutput("(: </dev/tty) 2>/dev/null || echo no terminal", "no terminal\n")
+}
+
+func testOddScripts(f *fixture) {
+	text := strings.Repeat("a $long 'line'\n", 200_000)
+	f.wantOutput("cat <<'END'\n"+text+"END\n", text)
+
+	_, err := f.c.Start(f.Context(), computer.Command{Script: "echo a\x00b"})
+	if err == nil || !strings.Contains(err.Error(), "NUL") {
+		f.Errorf("a script with a NUL byte gave %v, want an error that names it", err)
+	}
+}
+
+func testAllOutputArrives(f *fixture) {
+	// The child keeps the output open, so its end cannot be what is waited for.
+	for range 10 {
+		if got, _ := f.run("sleep 600 & dd if=/dev/zero bs=1000 count=300 2>/dev/null"); len(got) != 300_000 {
+			f.Fatalf("got %d bytes, want 300000", len(got))
+		}
+	}
+}
+
+func testOutlivesStart(f *fixture) {
+	f.run("mkfifo gate")
+	ctx, cancel := context.WithCancel(f.Context())
+	p, err := f.c.Start(ctx, computer.Command{Script: "read status <gate; exit $status"})
+	cancel()
+	f.must(err)
+	f.run("echo 7 >gate")
+	<-p.Done()
+	if p.ExitCode() != 7 {
+		f.Errorf("exit status %d, want 7", p.ExitCode())
+	}
+	if _, err := f.c.Start(ctx, computer.Command{Script: "true"}); err == nil {
+		f.Error("Start succeeded after its context ended")
+	}
+}
+
+func testBackgroundChildren(f *fixture) {
+	var out strings.Builder
+	const script = `mkfifo gate; (read go <gate; dd if=/dev/zero bs=1000 count=3000 && : >survived) & echo early`
+	_, err := computer.Run(f.Context(), f.c, computer.Command{Script: script, Output: &out})
+	f.must(err)
+
+	f.run("echo >gate")
+	f.await("the child has printed", func() bool { _, err := f.c.Stat("survived"); return err == nil })
+	if out.String() != "early\n" {
+		f.Errorf("output %.40q, want only what came before Done", out.String())
+	}
+}
