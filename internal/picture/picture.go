@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"golang.org/x/image/draw"
+	"golang.org/x/image/math/f64"
 	_ "golang.org/x/image/webp" // registers the format
 
 	"github.com/dogged/dogged/internal/model"
@@ -79,7 +80,11 @@ func shrink(img image.Image) image.Image {
 		return img
 	}
 	small := image.NewRGBA(image.Rect(0, 0, max(1, size.X*longestSide/side), max(1, size.Y*longestSide/side)))
-	draw.BiLinear.Scale(small, small.Bounds(), img, img.Bounds(), draw.Src, nil)
+	// Transform, because Scale would take 32 bytes a pixel of working memory.
+	x, y := float64(small.Rect.Dx())/float64(size.X), float64(small.Rect.Dy())/float64(size.Y)
+	origin := img.Bounds().Min
+	scale := f64.Aff3{x, 0, -x * float64(origin.X), 0, y, -y * float64(origin.Y)}
+	draw.BiLinear.Transform(small, scale, img, img.Bounds(), draw.Src, nil)
 	return small
 }
 
