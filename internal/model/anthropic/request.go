@@ -1,0 +1,119 @@
+package anthropic
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+
+	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/model/wire"
+)
+
+// request is a request's fields apart from the history. They are encoded for every
+// call, for which the SDK's types are too slow.
+type request struct {
+	Model     string    `json:"model"`
+	MaxTokens int       `json:"max_tokens"`
+	Stream    bool      `json:"stream"`
+	Thinking  *thinking `json:"thinking,omitempty"`
+	Tools     []tool    `json:"tools,omitempty"`
+	System    []system  `json:"system,omitempty"`
+}
+
+type thinking struct {
+	Type    string `json:"type"`
+	Display string `json:"display"`
+}
+
+type tool struct {
+	Name         string          `json:"name"`
+	Description  string          `json:"description,omitempty"`
+	InputSchema  json.RawMessage `json:"input_schema"`
+	CacheControl json.RawMessage `json:"cache_control,omitempty"`
+}
+
+type system struct {
+	Type         string          `json:"type"`
+	Text         string          `json:"text"`
+	CacheControl json.RawMessage `json:"cache_control"`
+}
+
+// Body uses three of the four cache markers: two in the history, and one after the
+// tools and system prompt, which outlive a compaction.
+func (m *messages) Body(req *model.Request, history *wire.History) (wire.Body, error) {
+	r := request{Model: m.service.Name, MaxTokens: req.MaxOutput, Stream: true}
+	if m.quirks.AdaptiveThinking {
+		r.Thinking = &thinking{Type: "adaptive", Display: "summarized"}
+	}
+	for _, t := range req.Tools {
+		r.Tools = append(r.Tools, tool{Name: t.Name, Description: t.Description, InputSchema: wire.Schema(t.Schema)})
+	}
+	if strings.TrimSpace(req.System) != "" {
+		r.System = []system{{Type: "text", Text: req.System, CacheControl: json.RawMessage(wire.CacheControl)}}
+	} else if len(r.Tools) > 0 {
+		r.Tools[len(r.Tools)-1].CacheControl = json.RawMessage(wire.CacheControl)
+	}
+	return wire.NewBody(r, "messages", history.MarkedJSON()...)
+}
+
+// message differs from the SDK's by ending with its content, where markers go.
+type message struct {
+	Role    model.Role                   `json:"role"`
+	Content []sdk.ContentBlockParamUnion `json:"content"`
+}
+
+// seal is the Native data of a reasoning part. One of its fields is set.
+type seal struct {
+	Signature string `json:"signature,omitempty"`
+	Redacted  string `json:"redacted,omitempty"`
+}
+
+func (*messages) Items(turn wire.Turn) []any {
+	var blocks, displaced []sdk.ContentBlockParamUnion
+	for _, r := range turn.Results {
+		block := sdk.NewToolResultBlock(r.CallID, r.Text, r.Failed)
+		for _, image := range r.Images {
+			if b := imageBlock(image); r.Failed { // a failed result may hold only text
+				displaced = append(displaced, b)
+			} else {
+				block.OfToolResult.Content = append(block.OfToolResult.Content, sdk.ToolResultBlockParamContentUnion{OfImage: b.OfImage})
+			}
+		}
+		blocks = append(blocks, block)
+	}
+	blocks = append(blocks, displaced...)
+	for _, p := range turn.Parts {
+		blocks = appendPart(blocks, p)
+	}
+	if len(blocks) == 0 {
+		return nil
+	}
+	return []any{message{Role: turn.Role, Content: blocks}}
+}
+
+func appendPart(blocks []sdk.ContentBlockParamUnion, p model.Part) []sdk.ContentBlockParamUnion {
+	switch p.Kind {
+	case model.TextPart:
+		return append(blocks, sdk.NewTextBlock(p.Text))
+	case model.ImagePart:
+		return append(blocks, imageBlock(*p.Image))
+	case model.CallPart:
+		return append(blocks, sdk.NewToolUseBlock(p.Call.ID, json.RawMessage(p.Call.Args), p.Call.Name))
+	case model.ReasoningPart:
+		var s seal
+		_ = json.Unmarshal(p.Native, &s) // reasoning without a seal is left out
+		if s.Redacted != "" {
+			return append(blocks, sdk.NewRedactedThinkingBlock(s.Redacted))
+		}
+		if s.Signature != "" {
+			return append(blocks, sdk.NewThinkingBlock(s.Signature, p.Text))
+		}
+	}
+	return blocks
+}
+
+func imageBlock(image model.Image) sdk.ContentBlockParamUnion {
+	return sdk.NewImageBlockBase64(image.MediaType, base64.StdEncoding.EncodeToString(image.Data))
+}

@@ -1,0 +1,109 @@
+// Package wire holds what the three wires have in common: the course of a call,
+// the encoded history, the assembly of a reply, and the meaning of errors.
+package wire
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/dogged/dogged/internal/model"
+)
+
+// Doer sends one HTTP request.
+type Doer interface {
+	Do(*http.Request) (*http.Response, error)
+}
+
+// Service is an endpoint with the means to call it.
+type Service struct {
+	model.Endpoint
+	// Key may be empty.
+	Key string
+	// HTTP reports failures as package transport does.
+	HTTP Doer
+}
+
+// Protocol is what differs from wire to wire.
+type Protocol interface {
+	// Items gives a turn as elements of the request's history, ready for JSON.
+	Items(Turn) []any
+	// Body assembles a request around its history.
+	Body(*model.Request, *History) (Body, error)
+	// Post has the vendor's SDK address and sign a request, and send it through
+	// via, which attaches the body.
+	Post(ctx context.Context, req *model.Request, via Doer) (*http.Response, error)
+	// Read folds the response's events into the draft. It returns nil only if the
+	// stream reached its terminal event.
+	Read(*http.Response, *Draft) error
+}
+
+// NewClient returns a client for one conversation. If textOnly is set, a note
+// stands in for each image.
+func NewClient(s Service, p Protocol, textOnly bool) model.Client {
+	return &client{
+		service:  s,
+		protocol: p,
+		history:  &History{audience: audience{id: s.ID(), textOnly: textOnly}, items: p.Items},
+	}
+}
+
+type client struct {
+	service  Service
+	protocol Protocol
+	history  *History
+}
+
+// Call implements model.Client.
+func (c *client) Call(ctx context.Context, req *model.Request, onDelta func(model.Delta)) (model.Reply, error) {
+	for {
+		draft := &Draft{Stop: model.Finished, onDelta: onDelta}
+		err := c.exchange(ctx, req, draft)
+		if err == nil {
+			return draft.reply(req, c.service.ID()), nil
+		}
+		failure := c.service.explain(ctx, err)
+		if failure.Billable || !c.leaveOut(err) {
+			return model.Reply{Usage: draft.usage(req)}, failure
+		}
+	}
+}
+
+// leaveOut reports whether err refuses a kind of content that the history can do
+// without, and if so drops that kind for good. The history is append-only, so the
+// conversation could otherwise never go on. It is true at most once for each kind.
+func (c *client) leaveOut(err error) bool {
+	r, ok := errors.AsType[*refusal](err)
+	if !ok {
+		return false
+	}
+	a := c.history.audience
+	a.textOnly = a.textOnly || r.says(imagesRefused)
+	a.noReasoning = a.noReasoning || r.says(reasoningRefused)
+	if a == c.history.audience {
+		return false
+	}
+	c.history = &History{audience: a, items: c.protocol.Items}
+	return true
+}
+
+func (c *client) exchange(ctx context.Context, req *model.Request, draft *Draft) error {
+	if err := c.history.update(req.Messages); err != nil {
+		return unencodable(err)
+	}
+	body, err := c.protocol.Body(req, c.history)
+	if err != nil {
+		return unencodable(err)
+	}
+	via := &sender{http: c.service.HTTP, body: body}
+	resp, err := c.protocol.Post(ctx, req, via)
+	if err != nil {
+		return via.blame(ctx, err)
+	}
+	defer resp.Body.Close()
+	return c.protocol.Read(resp, draft)
+}
+
+func unencodable(err error) error {
+	return &model.Error{Fault: model.Rejected, Message: "cannot encode the request: " + err.Error()}
+}
