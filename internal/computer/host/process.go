@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 
@@ -19,7 +20,9 @@ type process struct {
 	tag     string
 	group   *group
 	started time.Time
+	relay   *relay
 
+	once sync.Once
 	done chan struct{}
 	code int
 }
@@ -45,14 +48,11 @@ func (c *Computer) launch(cmd computer.Command, tag string) (*process, error) {
 		return nil, err
 	}
 	p.group = c.groups.add(shell.Process.Pid)
-
-	relay := startRelay(output, cmd.Output)
+	p.relay = startRelay(output, cmd.Output)
 	go func() {
 		_ = shell.Wait() // the status is in ProcessState
-		p.code = exitCode(shell.ProcessState)
 		p.group.leaderExited()
-		relay.finish()
-		close(p.done)
+		p.finish(exitCode(shell.ProcessState))
 	}()
 	return p, nil
 }
@@ -87,16 +87,25 @@ func exitCode(state *os.ProcessState) int {
 	return state.ExitCode()
 }
 
+func (p *process) finish(code int) {
+	p.once.Do(func() {
+		p.relay.finish()
+		p.code = code
+		close(p.done)
+	})
+}
+
 func (p *process) Done() <-chan struct{} { return p.done }
 
 func (p *process) ExitCode() int { return p.code }
 
 func (p *process) End() {
 	descendants := tree{tag: p.tag, groups: []*group{p.group}, lowest: lowestDescendant(p.group.id, p.started)}
-	// What resists here is reported by Close. The group is killed even if the
-	// process table cannot be read, so that the wait below ends.
 	if err := descendants.end(context.Background()); err != nil {
+		// What cannot be killed, such as a command under sudo, must not hold up the
+		// caller for ever. It is abandoned here, and Close reports it.
 		p.group.kill()
+		p.finish(128 + int(syscall.SIGKILL))
 	}
 	<-p.done
 }
