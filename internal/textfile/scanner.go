@@ -3,6 +3,7 @@ package textfile
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"unicode/utf8"
 
@@ -30,7 +31,7 @@ type Scanner struct {
 func NewScanner(r io.Reader, longest int) (*Scanner, error) {
 	s := &Scanner{r: bufio.NewReaderSize(r, sampled), ending: '\n', longest: longest}
 	head, err := s.r.Peek(sampled)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	enc, bom, err := detect(head)
@@ -66,7 +67,7 @@ func (s *Scanner) Scan() bool {
 		piece, err := s.r.ReadSlice(s.ending)
 		// The margin has room for a line ending, and to see where a character starts.
 		s.line = append(s.line, piece[:min(len(piece), s.longest+utf8.UTFMax-len(s.line))]...)
-		if err != bufio.ErrBufferFull {
+		if !errors.Is(err, bufio.ErrBufferFull) {
 			s.err = err
 			break
 		}
@@ -102,7 +103,7 @@ func (s *Scanner) Cut() bool { return s.cut }
 
 // Err is the error that stopped Scan, if it was not the end of the file.
 func (s *Scanner) Err() error {
-	if s.err == io.EOF {
+	if errors.Is(s.err, io.EOF) {
 		return nil
 	}
 	return s.err
