@@ -28,7 +28,8 @@ func (m *messages) Post(ctx context.Context, _ *model.Request, via wire.Doer) (*
 	// Unlike one from sdk.NewClient, this client takes nothing from the environment.
 	client := sdk.Client{Options: []option.RequestOption{
 		option.WithBaseURL(m.service.BaseURL),
-		option.WithAPIKey(m.service.Key),
+		// WithAPIKey would send a bearer token, which not every gateway reads.
+		option.WithHeader("X-Api-Key", m.service.Key),
 		option.WithMaxRetries(0),
 		option.WithHTTPClient(via),
 	}}

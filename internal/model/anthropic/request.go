@@ -11,8 +11,8 @@ import (
 	"github.com/dogged/dogged/internal/model/wire"
 )
 
-// request is a request's fields apart from the history. They are encoded for every
-// call, for which the SDK's types are too slow.
+// request is a request's fields apart from the history. Unlike the SDK's type, it
+// takes a tool's schema as it is, so that the cached prefix keeps its bytes.
 type request struct {
 	Model     string    `json:"model"`
 	MaxTokens int       `json:"max_tokens"`

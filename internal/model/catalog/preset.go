@@ -61,7 +61,7 @@ var presets = []preset{
 	},
 	{
 		name: "xai", wire: model.Chat, baseURL: "https://api.x.ai/v1",
-		keyEnv: "XAI_API_KEY", defaultModel: "grok-4.3", unlisted: hosted, cache: freeWrites,
+		keyEnv: "XAI_API_KEY", defaultModel: "grok-4.7", unlisted: hosted, cache: freeWrites,
 		quirks: Quirks{RoutingHeader: "x-grok-conv-id"},
 	},
 	{
