@@ -16,6 +16,8 @@ type CheckEnded struct {
 	ExitCode int  `json:"exit_code"`
 	// Problem is why it failed, when the exit code does not say.
 	Problem string `json:"problem,omitempty"`
+	// Unreadable means that a metric's command succeeded but gave no clear value.
+	Unreadable bool `json:"unreadable,omitempty"`
 	// Output is the head and tail of what it printed. If that is not all of it,
 	// Saved names the file with the rest.
 	Output      string        `json:"output"`
@@ -33,16 +35,25 @@ type Reading struct {
 
 // Snapshotted records the workspace at one moment.
 type Snapshotted struct {
-	ID string `json:"id"`
-	// ByAgent says whose doing the difference from the previous snapshot is: the
-	// agent's, or else that of checks and people.
-	ByAgent bool `json:"by_agent"`
+	ID     string `json:"id"`
+	Moment Moment `json:"moment"`
 	// Base is the workspace as it would be without the agent. Its difference from
 	// ID is all that the agent has changed for this goal, which Changes sums up.
 	Base    string        `json:"base"`
 	Changes Changes       `json:"changes"`
 	Took    time.Duration `json:"took_ns"`
 }
+
+// Moment places a snapshot. Only what differs between a BeforeWork and the next
+// AfterWork is the agent's doing. All else is that of checks and people.
+type Moment string
+
+// The moments.
+const (
+	BeforeWork Moment = "before_work"
+	AfterWork  Moment = "after_work"
+	Aside      Moment = "aside"
+)
 
 // Changes sums up the agent's changes. Each list is capped, but never to nothing.
 type Changes struct {
@@ -58,12 +69,12 @@ type File struct {
 	Note string `json:"note"`
 }
 
-// Undone is the intent to put files back: where Agent and Target differ, the
-// workspace is made to match Target. Before is the workspace just before.
+// Undone is the intent to put some files back as they are in the Target snapshot.
+// Before is the workspace just before. Redo means that Target precedes an earlier Undone.
 type Undone struct {
 	Before string `json:"before"`
-	Agent  string `json:"agent"`
 	Target string `json:"target"`
+	Redo   bool   `json:"redo,omitempty"`
 }
 
 // JudgeStarted hands the rest of the budget to a judge's session.

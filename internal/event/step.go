@@ -21,6 +21,7 @@ type Notice string
 const (
 	NewMessages Notice = "messages" // delivers the whole inbox
 	GoalChanged Notice = "goal_changed"
+	FilesUndone Notice = "files_undone"
 	Repeating   Notice = "repeating"
 	CutOff      Notice = "cut_off"
 	Summarise   Notice = "summarise"

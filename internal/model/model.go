@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 )
 
-// Client makes the calls of one conversation, one at a time. It never retries.
+// Client makes the calls of one conversation, one at a time. It does not retry,
+// except that it resends once without images or sealed reasoning that the service
+// refuses: the refusal is free, and an append-only history would be stuck for good.
 type Client interface {
 	// Call streams one reply, passing each piece to onDelta if that is not nil.
 	//

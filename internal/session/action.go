@@ -55,16 +55,13 @@ type RunCheck struct {
 }
 
 // Snapshot records the workspace: Snapshotted.
-type Snapshot struct{ ByAgent bool }
+type Snapshot struct{ Moment event.Moment }
 
 // StartJudge creates the judge's session with these limits: JudgeStarted.
 type StartJudge struct{ Limits event.Limits }
 
-// RunJudge advances the judge's session, or ends it if Dismiss is set: JudgeEnded or Waiting.
-type RunJudge struct {
-	Session string
-	Dismiss bool
-}
+// RunJudge advances the judge's session: JudgeEnded or Waiting.
+type RunJudge struct{ Session string }
 
 // HandOff stops a spent goal with Text, or with an account from the log if that is empty: GoalStopped.
 type HandOff struct{ Reason, Text string }
@@ -85,15 +82,12 @@ func (HandOff) action()    {}
 
 func record(events ...event.Body) Action { return Record{Events: events} }
 
-// Interrupts reports whether an event that someone else appended should stop an
-// action that is under way.
-func Interrupts(body event.Body, action Action) bool {
+// Interrupts reports whether an event that someone else appended stops the step
+// that is under way.
+func Interrupts(body event.Body) bool {
 	switch body.(type) {
 	case event.GoalPaused, event.GoalCleared:
 		return true
-	case event.GoalEdited:
-		_, judging := action.(RunJudge)
-		return judging
 	default:
 		return false
 	}

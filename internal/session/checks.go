@@ -1,6 +1,7 @@
 package session
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/dogged/dogged/internal/event"
@@ -34,6 +35,8 @@ type Sample struct {
 
 // Passed reports whether the check passes on the workspace as it is now.
 func (c *Check) Passed() bool { return !c.Due && c.Last != nil && c.Last.Passed }
+
+func (c Check) unreadable() bool { return c.Last != nil && c.Last.Unreadable }
 
 func (c *Check) record(run event.CheckEnded, round int) {
 	if c.Last == nil {
@@ -103,5 +106,17 @@ func Meets(c event.Check, value float64) bool {
 		return value < c.Target
 	default:
 		return value == c.Target
+	}
+}
+
+// Failure says in a few words why a run of a check failed.
+func Failure(run event.CheckEnded) string {
+	switch {
+	case run.Problem != "":
+		return run.Problem
+	case run.ExitCode == 0 && run.Reading != nil:
+		return fmt.Sprintf("the value is %v, and must be %s %v", run.Reading.Value, run.Check.Op, run.Check.Target)
+	default:
+		return fmt.Sprintf("exit status %d", run.ExitCode)
 	}
 }

@@ -50,7 +50,7 @@ var (
 func (s *State) Decide(c Command) ([]event.Body, error) { return c.decide(s) }
 
 func (c SetGoal) decide(s *State) ([]event.Body, error) {
-	if s.Goal.Unfinished() || s.Turn != nil || s.Judge != "" {
+	if s.Goal.Unfinished() || s.Turn != nil || s.Call != nil || s.Judge != "" {
 		return nil, fmt.Errorf("this session is still on %q; clear that goal first", s.Goal.Contract.Objective)
 	}
 	if err := cmp.Or(validContract(c.Contract), s.validLimits(c.Limits)); err != nil {

@@ -18,9 +18,11 @@ const (
 	summarised               // Context.Summary is all there is to be had
 )
 
+// SummaryBytes is what a compacted history is expected to hold beside the goal.
+const SummaryBytes = 6000
+
 const (
 	summaryTokens = 2048
-	summaryBytes  = 6000 // of a typical summary
 	digestRoom    = 60000
 	// Services take 100 images and 32 MB, base64 included, in a request.
 	maxImages     = 80
@@ -51,7 +53,7 @@ func (s *State) windowFull() bool {
 	return c.Likely() > s.Model().Window*3/4 || c.Images > maxImages || c.ImageBytes > maxImageBytes
 }
 
-func (s *State) compactedInput() int { return s.Context.Opening + summaryBytes }
+func (s *State) compactedInput() int { return s.Context.Opening + SummaryBytes }
 
 func (s *State) worthCompacting() bool {
 	return s.Context.Replies > 0 && s.Context.Worst() > 2*s.compactedInput()

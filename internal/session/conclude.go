@@ -13,10 +13,13 @@ import (
 func (s *State) nextBetweenRounds() Action {
 	g := s.Goal
 	if g.Files.Stale {
-		return Snapshot{}
+		return Snapshot{event.Aside}
 	}
 	if c := g.dueCheck(); c != nil && s.timeLeft() > 0 {
 		return RunCheck{Check: c.Check, Room: s.Room(), Time: s.timeLeft()}
+	}
+	if i := slices.IndexFunc(g.Checks, Check.unreadable); i >= 0 && g.Rounds == 0 {
+		return record(event.GoalStopped{State: event.Blocked, Reason: g.Checks[i].Last.Problem, Refused: true})
 	}
 	if action := s.complete(); action != nil {
 		return action
@@ -120,10 +123,10 @@ func (s *State) finishEnding() Action {
 	if e.State != event.Spent || s.judging() {
 		return stop(e.State, e.Reason)
 	}
-	if call, fits := s.handOffCall(); fits && !e.HandOffTried && s.Service.Answered && g.Rounds > 0 {
+	if call, fits := s.handOffCall(); fits && !g.HandOff.Tried && s.Service.Answered && g.Rounds > 0 {
 		return call
 	}
-	return HandOff{Reason: e.Reason, Text: e.HandOff}
+	return HandOff{Reason: e.Reason, Text: g.HandOff.Text}
 }
 
 func stop(state event.GoalState, reason string) Action {

@@ -110,5 +110,8 @@ func visibleBytes(m *model.Message) int {
 // forgetCounts drops what one model reported, since another counts differently.
 func (c *Context) forgetCounts() { c.Reported, c.New = 0, c.Whole }
 
-// Room is how many bytes of a tool's or check's output the model is shown.
-func (s *State) Room() int { return min(max(s.Model().Window/2, 2000), 30000) }
+// Room is how many bytes of a tool's or check's output the session's model is shown.
+func (s *State) Room() int { return RoomIn(s.Model()) }
+
+// RoomIn is how many bytes of one output suit a model's window.
+func RoomIn(m model.Endpoint) int { return min(max(m.Window/2, 2000), 30000) }

@@ -12,7 +12,8 @@ type Goal struct {
 	Limits   event.Limits
 	State    event.GoalState
 	Stopped  event.GoalStopped // why it is not active, if it stopped by itself
-	Ending   *Ending
+	Ending   *event.GoalEnding
+	HandOff  HandOffNote
 	Spend    event.Spend
 
 	Rounds    int
@@ -21,6 +22,7 @@ type Goal struct {
 	Checks    []Check
 	Checking  bool // a check is running
 	Files     Files
+	Undone    bool // a person has put files back, and the model has not been told
 
 	Claim    *event.Claimed
 	Question string
@@ -28,11 +30,10 @@ type Goal struct {
 	Refusals int               // claims that the judge has refused
 }
 
-// Ending is a goal on its way to being blocked or spent.
-type Ending struct {
-	event.GoalEnding
-	HandOffTried bool
-	HandOff      string
+// HandOffNote is the model's account of the work so far. It stands until there is more work.
+type HandOffNote struct {
+	Tried bool
+	Text  string
 }
 
 // Round is what the rules need to know of one round.
@@ -96,7 +97,7 @@ func (g *Goal) applyOrder(body event.Body, inTurn bool) {
 	case event.MessageReceived:
 		g.Question, g.Round.Counts = "", false
 	case event.GoalEnding:
-		g.Ending = &Ending{GoalEnding: b}
+		g.Ending = &b
 	case event.GoalStopped:
 		g.State, g.Stopped, g.Ending = b.State, b, nil
 	}
@@ -142,13 +143,12 @@ func (g *Goal) applyWork(body event.Body) {
 		g.Announced = true
 	case event.Told:
 		g.Announced = g.Announced || b.Notice == event.GoalChanged
+		g.Undone = g.Undone && b.Notice != event.FilesUndone
 		if b.Notice == event.NewMessages || b.Notice == event.GoalChanged {
 			g.Claim, g.Question = nil, "" // they were made in ignorance of this
 		}
 	case event.CallStarted:
-		if b.Purpose == event.HandOff && g.Ending != nil {
-			g.Ending.HandOffTried = true
-		}
+		g.HandOff = HandOffNote{Tried: b.Purpose == event.HandOff}
 	case event.CallEnded:
 		g.Spend = g.Spend.Plus(b.Spend)
 		g.hear(b)
@@ -178,11 +178,11 @@ func (g *Goal) hear(b event.CallEnded) {
 	if b.Message != nil {
 		words = strings.TrimSpace(b.Message.Text())
 	}
-	switch {
-	case b.Purpose == event.Work:
+	switch b.Purpose {
+	case event.Work:
 		g.Round.LastWords = words
-	case b.Purpose == event.HandOff && g.Ending != nil:
-		g.Ending.HandOff = words
+	case event.HandOff:
+		g.HandOff.Text = words
 	}
 }
 
@@ -202,7 +202,7 @@ func (g *Goal) applyEvidence(body event.Body) {
 		g.Spend.Took += b.Took
 		g.snapshot(b)
 	case event.Undone:
-		g.Claim, g.Files.Stale = nil, true
+		g.Claim, g.Undone = nil, !b.Redo
 	case event.JudgeEnded:
 		g.Spend = g.Spend.Plus(b.Spend)
 		g.rule(b)
@@ -211,13 +211,12 @@ func (g *Goal) applyEvidence(body event.Body) {
 
 func (g *Goal) snapshot(b event.Snapshotted) {
 	changed := b.ID != g.Files.ID
-	// What changes before a round opens is what the checks themselves wrote.
-	opensWork := !b.ByAgent && !g.Files.Stale
-	if changed && !opensWork {
+	// What changes before work begins is what the checks themselves wrote.
+	if changed && b.Moment != event.BeforeWork {
 		for i := range g.Checks {
 			g.Checks[i].FilesChanged = true
 		}
 	}
-	g.Round.ChangedFiles = g.Round.ChangedFiles || changed && b.ByAgent
-	g.Files = Files{Snapshotted: b, AgentAtWork: opensWork}
+	g.Round.ChangedFiles = g.Round.ChangedFiles || changed && b.Moment == event.AfterWork
+	g.Files = Files{Snapshotted: b, AgentAtWork: b.Moment == event.BeforeWork}
 }

@@ -95,6 +95,12 @@ func (g *Goal) judgeStall() string {
 	return fmt.Sprintf("the judge refused %s: %s (%s)", count(g.Refusals, "time"), unmet.Criterion, unmet.Evidence)
 }
 
+// DismissesJudge reports whether an event leaves a judge at work with nothing to decide.
+func DismissesJudge(body event.Body) bool {
+	_, edited := body.(event.GoalEdited)
+	return edited || Interrupts(body)
+}
+
 // Criteria lists what the judge takes in turn.
 func Criteria(c event.Contract) []string {
 	return slices.Concat([]string{c.Objective}, c.Criteria, c.Constraints)

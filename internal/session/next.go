@@ -24,18 +24,16 @@ func (s *State) Next(now time.Time) Action {
 	}
 	active, waiting := g.State == event.Active, s.waits(now)
 	switch {
-	case s.Judge != "" && (!active || g.Claim == nil):
-		return RunJudge{Session: s.Judge, Dismiss: true}
+	case s.Judge != "" && (!active || !waiting):
+		return RunJudge{Session: s.Judge}
 	case s.Turn != nil && (g.Ending != nil || g.over()):
 		return s.closeTurn()
 	case g.Files.AgentAtWork && (s.Turn == nil || !active || waiting && s.Wait.Until.Sub(now) > longWait):
-		return Snapshot{ByAgent: true}
+		return Snapshot{event.AfterWork}
 	case !active:
 		return Idle{}
 	case waiting:
 		return Idle{Until: s.Wait.Until}
-	case s.Judge != "":
-		return RunJudge{Session: s.Judge}
 	case s.Service.Failure != nil:
 		return s.afterFailure(now)
 	case s.Turn != nil:

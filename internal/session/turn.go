@@ -102,7 +102,7 @@ func (s *State) nextInTurn() Action {
 	case s.timeLeft() <= 0:
 		return ending(event.Spent, s.outOfTime())
 	case !g.Files.AgentAtWork && !s.judging():
-		return Snapshot{}
+		return Snapshot{event.BeforeWork}
 	case len(t.Pending) > 0:
 		return s.runTools()
 	case t.Repeats.stalled():
@@ -113,6 +113,8 @@ func (s *State) nextInTurn() Action {
 		return Tell{event.NewMessages}
 	case !g.Announced:
 		return Tell{event.GoalChanged}
+	case g.Undone:
+		return Tell{event.FilesUndone}
 	case t.CutOff:
 		return Tell{event.CutOff}
 	case t.Repeats.needsWarning():

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dogged/dogged/internal/awake"
+	"github.com/dogged/dogged/internal/cli/view"
+	"github.com/dogged/dogged/internal/computer"
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model/catalog"
+	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/setup"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the settings, the store and the computer; contacts nothing",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			out, healthy := view.For(os.Stdout), true
+			for _, exam := range []struct {
+				name string
+				run  func(context.Context) (string, error)
+			}{
+				{"settings", a.examineSettings},
+				{"store", a.examineStore},
+				{"model", a.examineModel},
+				{"limits", a.examineLimits},
+				{"computer", a.examineComputer},
+				{"sleep", examineSleep},
+			} {
+				found, err := exam.run(command.Context())
+				out.Finding(exam.name, found, err)
+				if healthy = healthy && err == nil; a.config == nil {
+					break
+				}
+			}
+			if !healthy {
+				return exitError
+			}
+			return nil
+		},
+	}
+	modelFlags(command.Flags())
+	return command
+}
+
+func (a *app) examineSettings(context.Context) (string, error) {
+	if err := a.configure(); err != nil {
+		return "", err
+	}
+	if _, err := os.Stat(a.config.Path()); errors.Is(err, os.ErrNotExist) {
+		return "no file at " + a.config.Path(), nil
+	}
+	return a.config.Path(), nil
+}
+
+func (a *app) examineStore(ctx context.Context) (string, error) {
+	if err := a.open(ctx); err != nil {
+		return "", err
+	}
+	return a.engine.Store.File() + " is sound", a.engine.Store.Verify(ctx)
+}
+
+func (a *app) examineModel(context.Context) (string, error) {
+	settings, err := setup.Settings(a.config)
+	if err != nil {
+		return "", err
+	}
+	return view.Model(settings) + "; the price table is of " + catalog.PricesDate, setup.NeedKeys(settings)
+}
+
+func (a *app) examineLimits(ctx context.Context) (string, error) {
+	settings, noModel := setup.Settings(a.config)
+	limits, err := setup.Limits(a.config, noModel != nil || session.Priced(settings))
+	if err != nil || a.engine == nil {
+		return view.Limits(limits), err
+	}
+	spent, err := a.engine.Store.SpentOn(ctx, time.Now())
+	return fmt.Sprintf("%s a goal; %v of %v spent today", view.Limits(limits), spent, a.engine.DailyLimit), err
+}
+
+func (a *app) examineComputer(ctx context.Context) (string, error) {
+	c, err := setup.OpenComputer(event.SessionCreated{ID: fmt.Sprint("doctor-", os.Getpid()), Dir: a.dir})
+	if err != nil {
+		return "", err
+	}
+	defer c.Close()
+	p, err := computer.Run(ctx, c, computer.Command{Script: "true", Output: io.Discard})
+	if err == nil && p.ExitCode() != 0 {
+		err = fmt.Errorf("the shell cannot run `true`: exit status %d", p.ExitCode())
+	}
+	return view.HostWarning, err
+}
+
+func examineSleep(context.Context) (string, error) {
+	if program := awake.Inhibitor(); program != "" {
+		return program + " is asked to keep the machine awake while a goal works", nil
+	}
+	return "neither systemd-inhibit nor caffeinate was found, so the machine may sleep; work goes on when it wakes", nil
+}

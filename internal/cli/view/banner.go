@@ -1,0 +1,91 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/session"
+)
+
+// HostWarning says what the host computer does not protect.
+const HostWarning = "host: commands run as you, with no sandbox and no review"
+
+// Day is the daily limit, and how much of it is gone.
+type Day struct{ Limit, Spent model.Money }
+
+// Banner shows a goal as it was understood, and what bounds it.
+func (s *Screen) Banner(created event.SessionCreated, c event.Contract, limits event.Limits, day Day) {
+	s.field("Goal", s.paint(bold, c.Objective))
+	for _, check := range c.Checks {
+		s.field("Check", s.paint(plain, checkName(check.Command, check.Op, check.Target)))
+	}
+	if len(c.Checks) == 0 {
+		s.field("Check", "none, so a judge decides; a --check is stronger proof")
+	}
+	var attached []string
+	for _, a := range c.Attachments {
+		attached = append(attached, a.Name)
+	}
+	s.list("Criteria", c.Criteria, "\n")
+	s.list("Keep to", c.Constraints, "\n")
+	s.list("Scope", c.Scope, ", ")
+	s.list("Protect", slices.Concat(c.Protect, c.Scripts), ", ")
+	s.list("Attached", attached, ", ")
+	if created.Settings.Model.Name != "" {
+		s.field("Model", s.paint(plain, Model(created.Settings)))
+	}
+	s.field("Limits", fmt.Sprintf("%s; %v a day over all goals", Limits(limits), day.Limit))
+	s.field("Computer", HostWarning)
+	s.field("Folder", s.paint(plain, created.Dir))
+	if created.ID != "" {
+		s.field("Session", created.ID)
+	}
+	if left := max(0, day.Limit-day.Spent); left < limits.USD {
+		s.field("Warning", s.paint(yellow, fmt.Sprintf(
+			"the daily limit leaves %v today, less than this goal's %v, so it may wait for tomorrow; DOGGED_DAILY_USD raises it", left, limits.USD)))
+	}
+	if created.Settings.Model.Name != "" && !session.Priced(created.Settings) {
+		s.field("Warning", s.paint(yellow, "a model with no price is held to tokens, and is outside the daily limit; --price IN,OUT gives one"))
+	}
+}
+
+func (s *Screen) list(label string, items []string, separator string) {
+	if len(items) > 0 {
+		s.field(label, s.paint(plain, strings.Join(items, separator)))
+	}
+}
+
+func checkName(command, op string, target float64) string {
+	if op == "" {
+		return command
+	}
+	return fmt.Sprintf("%s  (%s %v)", command, op, target)
+}
+
+// Model describes a session's models.
+func Model(settings event.Settings) string {
+	m, price := settings.Model, "no price"
+	if m.Price != nil {
+		price = fmt.Sprintf("$%v in, $%v out per million tokens", m.Price.Input, m.Price.Output)
+	}
+	text := fmt.Sprintf("%s (%s; %s window)", m.ID(), price, tokens(m.Window))
+	if settings.Fallback != nil {
+		text += ", falling back to " + settings.Fallback.ID()
+	}
+	return text
+}
+
+// Limits lists a goal's limits.
+func Limits(l event.Limits) string {
+	var parts []string
+	if l.USD > 0 {
+		parts = append(parts, l.USD.String())
+	}
+	if l.Tokens > 0 {
+		parts = append(parts, tokens(l.Tokens)+" tokens")
+	}
+	return strings.Join(append(parts, count(l.Rounds, "round"), duration(l.Time)), ", ")
+}

@@ -1,0 +1,226 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/report"
+)
+
+// mostFiles is how many changed files a report lists.
+const mostFiles = 20
+
+// Report shows a goal's outcome and its evidence.
+func (s *Screen) Report(r report.Result) {
+	s.println()
+	s.println(s.headline(r))
+	s.field("Goal", s.paint(plain, r.Objective))
+	if r.Summary != "" {
+		label := "Summary"
+		if r.State == event.Spent {
+			label = "Hand-off"
+		}
+		s.field(label, s.paint(plain, r.Summary))
+	}
+	for _, c := range r.Checks {
+		s.field("Check", s.checkMark(c)+" "+s.paint(plain, checkLine(c))+s.paint(faint, s.checkEvidence(c)))
+	}
+	for _, f := range r.Findings {
+		s.field("Judge", s.verdict(f.Verdict)+" "+oneLine(f.Criterion, pipeWidth)+"\n"+s.paint(faint, indent(f.Evidence, "  ")))
+	}
+	s.changes(r)
+	s.field("Spent", fmt.Sprintf("%s · %d of %s", spend(r), r.Rounds, count(r.Limits.Rounds, "round")))
+	s.field("Session", r.Session+s.paint(faint, " in "+r.Dir))
+	if next := nextStep(r); next != "" {
+		s.field("Next", next)
+	}
+}
+
+// State shows only where a goal stands.
+func (s *Screen) State(r report.Result) {
+	s.println(s.headline(r), s.paint(faint, "  (session "+r.Session+")"))
+	if next := nextStep(r); next != "" && r.State != event.Cleared {
+		s.field("Next", next)
+	}
+}
+
+func (s *Screen) headline(r report.Result) string {
+	text := strings.ToUpper(string(r.State[:1])) + string(r.State[1:])
+	switch {
+	case r.Proof != "":
+		text += ", " + string(r.Proof)
+	case r.WaitingFor == event.ForPerson:
+		text += " for you"
+	case !r.Until.IsZero():
+		text += " until " + r.Until.Local().Format(time.DateTime)
+	}
+	text = s.paint(stateStyle(r.State).Bold(), text)
+	if r.Reason != "" {
+		text += ": " + s.paint(plain, r.Reason)
+	}
+	return text
+}
+
+func stateStyle(state event.GoalState) ansi.Style {
+	switch state {
+	case event.Complete:
+		return green
+	case event.Blocked:
+		return red
+	case event.Active:
+		return cyan
+	default:
+		return yellow
+	}
+}
+
+func (s *Screen) checkMark(c report.Check) string {
+	if c.Stale {
+		return s.paint(faint, "·")
+	}
+	return s.mark(c.Passed)
+}
+
+func checkLine(c report.Check) string {
+	if c.Target == nil {
+		return c.Command
+	}
+	var values []string
+	for _, sample := range c.History {
+		values = append(values, fmt.Sprint(sample.Value))
+	}
+	if n := len(values); n > 8 {
+		values = append([]string{values[0], "…"}, values[n-6:]...)
+	}
+	return strings.TrimSpace(checkName(c.Command, c.Op, *c.Target) + "  " + strings.Join(values, " → "))
+}
+
+func (s *Screen) checkEvidence(c report.Check) string {
+	note, lines := c.Failure, 6
+	switch {
+	case c.Stale:
+		return "  not run on the latest files"
+	case c.Passed && c.FailedAtStart:
+		note, lines = "failed at the start", 2
+	case c.Passed:
+		note, lines = "passed at the start too", 2
+	}
+	if c.Flaky {
+		note += "; it has flipped with no file changed"
+	}
+	if strings.TrimSpace(c.Output) == "" {
+		return "  " + note
+	}
+	return "  " + note + "\n" + indent(lastLines(c.Output, lines, s.width()-14), "  ")
+}
+
+func (s *Screen) verdict(v event.Verdict) string {
+	if v == event.Unverifiable {
+		return s.paint(yellow, "? not verified, for you to check:")
+	}
+	return s.mark(v == event.Met)
+}
+
+func (s *Screen) changes(r report.Result) {
+	c := r.Changes
+	changed := count(c.Count, "file")
+	if r.Undone {
+		changed += ", after an undo that the checks have not seen"
+	}
+	if c.Count > 0 {
+		changed += "\n" + files(c.Files, c.Count)
+	}
+	s.field("Changed", s.paint(plain, changed))
+	if len(c.Tests) > 0 {
+		s.field("Tests", s.paint(yellow, "the agent touched tests or their configuration:\n"+files(c.Tests, len(c.Tests))))
+	}
+	if len(c.Forbidden) > 0 {
+		s.field("Revert", s.paint(yellow, files(c.Forbidden, len(c.Forbidden))))
+	}
+}
+
+func files(list []event.File, total int) string {
+	var lines []string
+	for _, f := range list[:min(len(list), mostFiles)] {
+		lines = append(lines, fmt.Sprintf("%-8s %s", f.Note, f.Path))
+	}
+	if more := total - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func spend(r report.Result) string {
+	money, used := "cost unknown", tokens(r.Tokens.Input+r.Tokens.Output)
+	if r.Priced {
+		money = r.USD.String()
+	}
+	if r.Limits.USD > 0 {
+		money += " of " + r.Limits.USD.String()
+	}
+	if r.Limits.Tokens > 0 {
+		used += " of " + tokens(r.Limits.Tokens)
+	}
+	seconds := func(s float64) string { return duration(time.Duration(s * float64(time.Second))) }
+	return fmt.Sprintf("%s · %s tokens, %.0f%% cache hits · %s of %s",
+		money, used, 100*r.Tokens.CacheHitRate(), seconds(r.Seconds), seconds(r.Limits.Seconds))
+}
+
+func nextStep(r report.Result) string {
+	resume := "dogged resume " + r.Session
+	switch {
+	case r.Refused:
+		return "correct the goal and run it again"
+	case r.WaitingFor == event.ForPerson:
+		return resume + ` --message "YOUR ANSWER"`
+	case r.State == event.Spent:
+		return resume + " with a higher --max-usd, --max-tokens, --max-rounds or --max-time"
+	case r.State == event.Blocked:
+		return resume + `, once that is mended; --message "…" gives the agent a hint`
+	case r.State == event.Paused || r.State == event.Inactive:
+		return resume
+	case r.Changes.Count > 0 && (r.State == event.Complete || r.State == event.Cleared):
+		return fmt.Sprintf("dogged diff %s shows the changes; dogged undo %[1]s takes them back", r.Session)
+	default:
+		return ""
+	}
+}
+
+// Sessions lists results, with their folders if those differ.
+func (s *Screen) Sessions(results []report.Result, folders bool) {
+	if len(results) == 0 {
+		s.println("No sessions yet. Start one with `dogged run`.")
+		return
+	}
+	s.println(s.paint(faint, fmt.Sprintf("%-10s  %-10s  %-16s  %6s  %8s  %s", "SESSION", "STATE", "UPDATED", "ROUNDS", "SPENT", "GOAL")))
+	for _, r := range results {
+		spent := tokens(r.Tokens.Input + r.Tokens.Output)
+		if r.Priced {
+			spent = r.USD.String()
+		}
+		goal := oneLine(r.Objective, max(20, s.width()-60))
+		if folders {
+			goal += s.paint(faint, "  "+r.Dir)
+		}
+		s.println(r.Session, "  ", s.paint(stateStyle(r.State), fmt.Sprintf("%-10s", r.State)),
+			fmt.Sprintf("  %s  %6d  %8s  ", r.Updated.Local().Format("2006-01-02 15:04"), r.Rounds, spent), goal)
+	}
+}
+
+// Undone says what an undo did.
+func (s *Screen) Undone(paths []string, redo bool) {
+	if len(paths) == 0 {
+		s.println("There is nothing to undo.")
+		return
+	}
+	did := "Took back the agent's changes to %s. `dogged undo` again brings them back."
+	if redo {
+		did = "Took back the last undo, of %s."
+	}
+	s.println(fmt.Sprintf(did, count(len(paths), "file")))
+	s.println(s.paint(faint, indent(strings.Join(paths[:min(len(paths), mostFiles)], "\n"), "  ")))
+}

@@ -1,0 +1,113 @@
+// Package config finds Dogged's home folder and reads its settings. Flags beat
+// DOGGED_* variables, which beat the TOML file.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// Keys are the settings, as the file spells them. The variable for max_usd is
+// DOGGED_MAX_USD, and its flag is --max-usd.
+var Keys = []string{
+	"model", "base_url", "price", "context_window", "fallback_model", "ca_file", "model_timeout",
+	"computer", "review",
+	"max_usd", "max_tokens", "max_rounds", "max_time", "daily_usd", "check_timeout",
+}
+
+// Layer is where a setting comes from. A higher one wins.
+type Layer int
+
+// The layers.
+const (
+	Unset Layer = iota
+	File
+	Variable
+	Flag
+)
+
+// Setting is a value as it was written.
+type Setting struct {
+	Text   string
+	Layer  Layer
+	Origin string // for messages: the flag, variable or place in the file
+}
+
+// Config is the settings of one process.
+type Config struct {
+	Home   string
+	Models map[string]Model // by PROVIDER/NAME
+
+	getenv func(string) string
+	file   map[string]string
+	flags  map[string]string
+}
+
+// Load reads the file in the home folder, if there is one. Flags holds those
+// that were given, by name without the dashes in front.
+func Load(getenv func(string) string, flags map[string]string) (*Config, error) {
+	home, err := findHome(getenv)
+	if err != nil {
+		return nil, err
+	}
+	c := &Config{Home: home, getenv: getenv, flags: flags}
+	if err := c.readFile(); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Path(), err)
+	}
+	return c, nil
+}
+
+// Path is where the file is, or would be.
+func (c *Config) Path() string { return filepath.Join(c.Home, "config.toml") }
+
+// Get returns a setting from the highest layer that has it.
+func (c *Config) Get(key string) Setting {
+	flag, variable := strings.ReplaceAll(key, "_", "-"), "DOGGED_"+strings.ToUpper(key)
+	if text, given := c.flags[flag]; given {
+		return Setting{Text: strings.TrimSpace(text), Layer: Flag, Origin: "--" + flag}
+	}
+	if text := strings.TrimSpace(c.getenv(variable)); text != "" {
+		return Setting{Text: text, Layer: Variable, Origin: variable}
+	}
+	return c.InFile(key)
+}
+
+// InFile returns a setting as the file has it, whatever overrides it.
+func (c *Config) InFile(key string) Setting {
+	if text, given := c.file[key]; given {
+		return Setting{Text: text, Layer: File, Origin: key + " in " + c.Path()}
+	}
+	return Setting{}
+}
+
+// Parse converts a setting, or returns fallback if it is not set. An error names the setting's origin.
+func Parse[T any](s Setting, fallback T, parse func(string) (T, error)) (T, error) {
+	if s.Layer == Unset {
+		return fallback, nil
+	}
+	value, err := parse(s.Text)
+	if err != nil {
+		return fallback, fmt.Errorf("%s: %w", s.Origin, err)
+	}
+	return value, nil
+}
+
+func findHome(getenv func(string) string) (string, error) {
+	if home := getenv("DOGGED_HOME"); home != "" {
+		return filepath.Abs(home)
+	}
+	if data := getenv("XDG_DATA_HOME"); filepath.IsAbs(data) {
+		return filepath.Join(data, "dogged"), nil
+	}
+	switch user := getenv("HOME"); {
+	case user == "":
+		return "", errors.New("neither DOGGED_HOME nor HOME is set; set DOGGED_HOME to the folder for Dogged's data")
+	case runtime.GOOS == "darwin":
+		return filepath.Join(user, "Library", "Application Support", "dogged"), nil
+	default:
+		return filepath.Join(user, ".local", "share", "dogged"), nil
+	}
+}

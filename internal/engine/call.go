@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/prompt"
+	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/store"
+)
+
+func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
+	call, fits := d.fitDay(call)
+	if !fits {
+		return nil
+	}
+	started := event.CallStarted{Purpose: call.Purpose, Model: call.Model.ID(), Reserved: call.Worst()}
+	request := &model.Request{Conversation: d.state.ID, MaxOutput: call.MaxOutput}
+	if call.Room > 0 {
+		started.Prompt = prompt.Side(d.state, d.history, call.Purpose, call.Room)
+		request.System, request.Messages = prompt.SideSystem, []*model.Message{model.Say(started.Prompt)}
+	} else {
+		if err := d.loadImages(); err != nil {
+			return err
+		}
+		request.System, request.Tools, request.Messages = d.state.System, d.state.Tools, d.history
+	}
+	d.decide(event.Runtime, started)
+	if err := d.commit(ctx); err != nil {
+		d.dayLeft, _ = errors.AsType[*store.DailyLimitError](err)
+		return err
+	}
+
+	ctx, end := d.beginStep(ctx, call.Time)
+	reply, err := d.send(ctx, call.Model, request)
+	took := end()
+	if err == nil {
+		d.fact(event.Model, call.Ended(reply, took))
+		return nil
+	}
+	failure, ok := errors.AsType[*model.Error](err)
+	if !ok {
+		failure = &model.Error{Fault: model.Rejected, Message: err.Error()}
+	}
+	d.fact(event.Runtime, call.Failed(failure, reply.Usage, took))
+	return nil
+}
+
+// fitDay shrinks a call to what the ledger last said was left of the day. If
+// that cannot be done, it records what happens instead.
+func (d *Driver) fitDay(call session.CallModel) (session.CallModel, bool) {
+	day := d.dayLeft
+	if day == nil {
+		return call, true
+	}
+	d.dayLeft = nil
+	smaller, fits := call.Within(day.Left)
+	switch {
+	case fits:
+	case call.Purpose == event.HandOff:
+		d.handOff(session.HandOff{Reason: d.state.Goal.Ending.Reason})
+	default:
+		d.decide(event.Runtime, session.OverDailyLimit(call, d.engine.DailyLimit, day.Left, day.Held, d.engine.Now()))
+	}
+	return smaller, fits
+}
+
+func (d *Driver) send(ctx context.Context, endpoint model.Endpoint, request *model.Request) (model.Reply, error) {
+	client := d.clients[endpoint.ID()]
+	if client == nil {
+		var err error
+		if client, err = d.engine.OpenModel(endpoint); err != nil {
+			return model.Reply{}, err
+		}
+		d.clients[endpoint.ID()] = client
+	}
+	var onDelta func(model.Delta)
+	if show := d.engine.OnDelta; show != nil {
+		onDelta = func(delta model.Delta) { show(request.Conversation, delta) }
+	}
+	return client.Call(ctx, request, onDelta)
+}
+
+// loadImages reads the images that the log only points to.
+func (d *Driver) loadImages() (err error) {
+	if d.state.Context.Images == 0 {
+		return nil
+	}
+	for image := range d.history.Images {
+		if image.Data != nil {
+			continue
+		}
+		if image.Data, err = d.engine.Store.Blob(image.Blob); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/dogged/dogged/internal/computer"
+	"github.com/dogged/dogged/internal/contract"
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/session"
+)
+
+// Admit makes a draft fit to be the contract of an existing session, as Start does for a new one.
+func (e *Engine) Admit(ctx context.Context, s *session.State, draft *event.Contract) error {
+	c, err := e.visit(s)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return e.admit(ctx, c, draft)
+}
+
+// visit opens a session's computer for someone who is not its driver. A name of
+// its own keeps it from ending the driver's processes when it closes.
+func (e *Engine) visit(s *session.State) (computer.Computer, error) {
+	visitor := s.SessionCreated
+	visitor.ID = newID()
+	return e.OpenComputer(visitor)
+}
+
+// admit completes a contract, refuses one whose checks cannot run, and stores its images.
+func (e *Engine) admit(ctx context.Context, c computer.Computer, draft *event.Contract) error {
+	programs, err := contract.Complete(c, draft)
+	if err != nil {
+		return err
+	}
+	if err := contract.NeedPrograms(ctx, c, programs); err != nil {
+		return err
+	}
+	draft.Attachments = slices.Clone(draft.Attachments)
+	for i, a := range draft.Attachments {
+		if a.Image == nil || a.Image.Blob != "" {
+			continue
+		}
+		stored, err := e.storeImage(*a.Image)
+		if err != nil {
+			return err
+		}
+		draft.Attachments[i].Image = &stored
+	}
+	return nil
+}
+
+func (e *Engine) storeImage(image model.Image) (_ model.Image, err error) {
+	image.Blob, err = e.Store.PutBlob(image.Data)
+	image.Size = len(image.Data)
+	return image, err
+}

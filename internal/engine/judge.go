@@ -1,0 +1,67 @@
+package engine
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/output"
+	"github.com/dogged/dogged/internal/prompt"
+	"github.com/dogged/dogged/internal/session"
+)
+
+// startJudge creates the judge's session in the commit that lends it the budget.
+func (d *Driver) startJudge(ctx context.Context, a session.StartJudge) error {
+	if err := d.openComputer(ctx); err != nil {
+		return err
+	}
+	s := d.state
+	patch := output.NewCapture(filepath.Join(d.engine.Store.OutputDir(s.ID), d.outputID()))
+	defer patch.Close()
+	if files := s.Goal.Files; files.Changes.Count > 0 {
+		if err := d.workspace().Patch(patch, files.Base, files.ID); err != nil {
+			return err
+		}
+	}
+	brief := prompt.JudgeBrief(s, patch.Excerpt(s.Room()))
+
+	judge := d.engine.newJournal()
+	judge.decide(event.Runtime,
+		event.SessionCreated{
+			ID: newID(), Dir: s.Dir, Parent: s.ID, Role: event.Judge, Settings: s.Settings,
+			System: prompt.JudgeSystem(s.Dir), Tools: judgeTools(d.computer, brief.Criteria).Specs(),
+		},
+		event.GoalSet{Contract: brief, Limits: a.Limits},
+	)
+	d.decide(event.Runtime, event.JudgeStarted{Session: judge.state.ID})
+	return d.commit(ctx, judge.batch())
+}
+
+// runJudge needs no watch of its own: Submit stops the judge along with its parent.
+func (d *Driver) runJudge(ctx context.Context, a session.RunJudge) error {
+	if err := d.commit(ctx); err != nil {
+		return err
+	}
+	judge, err := d.engine.Drive(ctx, a.Session)
+	if err != nil {
+		return err
+	}
+	defer judge.Close()
+	// The parent waits as long as its judge does, unless a person cut that short.
+	if wait := judge.state.Wait; wait != nil && d.state.Wait == nil && d.state.Goal.State == event.Active {
+		if err := d.engine.Submit(ctx, a.Session, session.Resume{}); err != nil {
+			return err
+		}
+	}
+	wake, err := judge.Advance(ctx)
+	if err != nil {
+		return err
+	}
+	// These are decisions, since they can be derived again from the judge's log.
+	if wake.IsZero() {
+		d.decide(event.Runtime, judge.state.Ruling()...)
+	} else {
+		d.decide(event.Runtime, *judge.state.Wait)
+	}
+	return d.commit(ctx)
+}

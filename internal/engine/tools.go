@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/dogged/dogged/internal/check"
+	"github.com/dogged/dogged/internal/computer"
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/tool"
+	"github.com/dogged/dogged/internal/tool/files"
+	"github.com/dogged/dogged/internal/tool/goal"
+	"github.com/dogged/dogged/internal/tool/search"
+	"github.com/dogged/dogged/internal/tool/shell"
+	"github.com/dogged/dogged/internal/tool/toolbox"
+	"github.com/dogged/dogged/internal/tool/typed"
+)
+
+// maxParallel bounds the read-only calls that run at once.
+const maxParallel = 16
+
+func (e *Engine) agentTools(c computer.Computer, id string) *toolbox.Box {
+	sh := shell.New(c, e.Store.OutputDir(id))
+	return &toolbox.Box{
+		Core:   []tool.Tool{sh.Tool(), files.Read(c), files.Write(c), files.Edit(c), search.New(c), goal.Tool()},
+		Extras: append(sh.Extras(), goal.Revert()),
+	}
+}
+
+func judgeTools(c computer.Files, criteria []string) *toolbox.Box {
+	return &toolbox.Box{Core: []tool.Tool{files.Read(c), search.New(c), goal.Findings(criteria)}}
+}
+
+// toolRun is one call on its way from intent to result.
+type toolRun struct {
+	asked  model.Call
+	tool   tool.Tool
+	call   tool.Call
+	result tool.Result
+}
+
+func (d *Driver) runTools(ctx context.Context, a session.RunTools) error {
+	if err := d.openTools(ctx); err != nil {
+		return err
+	}
+	runs := d.nextRuns(a)
+	if err := d.commit(ctx); err != nil {
+		return err
+	}
+
+	ctx, end := d.beginStep(ctx, a.Time)
+	var others sync.WaitGroup
+	for _, run := range runs[1:] {
+		others.Go(func() { run.do(ctx) })
+	}
+	runs[0].do(ctx)
+	others.Wait()
+	if request, ok := runs[0].result.Request.(goal.RevertRequest); ok {
+		runs[0].result = d.revert(ctx, request)
+	}
+	finished := ctx.Err() == nil
+	took := end()
+
+	for _, run := range runs {
+		ended := d.toolEnded(run, finished)
+		ended.Took, took = took, 0 // calls that ran together share their time
+		d.fact(event.Tool, ended)
+		if body, ok := run.result.Request.(event.Body); ok {
+			d.fact(event.Model, body)
+		}
+	}
+	return nil
+}
+
+func (d *Driver) openTools(ctx context.Context) error {
+	if err := d.openComputer(ctx); err != nil || d.tools != nil {
+		return err
+	}
+	if d.state.Role == event.Judge {
+		d.tools = judgeTools(d.computer, d.state.Goal.Contract.Criteria)
+	} else {
+		d.tools = d.engine.agentTools(d.computer, d.state.ID)
+	}
+	return nil
+}
+
+// nextRuns stages the intent to run the first call and, if it only reads, those
+// after it that only read too.
+func (d *Driver) nextRuns(a session.RunTools) []*toolRun {
+	var runs []*toolRun
+	for _, asked := range a.Calls[:min(len(a.Calls), maxParallel)] {
+		t, args := d.tools.Resolve(asked)
+		if len(runs) > 0 && (t.Effect != tool.Read || runs[0].tool.Effect != tool.Read) {
+			break
+		}
+		d.decide(event.Runtime, event.ToolStarted{Call: asked, Effect: t.Effect})
+		runs = append(runs, &toolRun{asked: asked, tool: t, call: tool.Call{ID: d.outputID(), Args: args, Room: a.Room}})
+	}
+	return runs
+}
+
+// outputID names the output of the step whose intent was staged last.
+func (d *Driver) outputID() string { return fmt.Sprintf("out%d", d.state.Seq) }
+
+func (r *toolRun) do(ctx context.Context) {
+	// A call that panics would otherwise be rerun, and panic, at every resume.
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.result = typed.Fail(fmt.Errorf("the tool crashed, so do this another way: %v", cause))
+		}
+	}()
+	r.result = r.tool.Run(ctx, r.call)
+}
+
+func (d *Driver) toolEnded(run *toolRun, finished bool) event.ToolEnded {
+	result := model.Result{CallID: run.asked.ID, Text: run.result.Text, Failed: run.result.Failed}
+	for _, image := range run.result.Images {
+		stored, err := d.engine.storeImage(image)
+		if err != nil {
+			result.Text, result.Failed, result.Images = typed.Fail(err).Text, true, nil
+			break
+		}
+		result.Images = append(result.Images, stored)
+	}
+	ended := event.ToolEnded{Result: result}
+	if finished {
+		ended.Fingerprint = check.Fingerprint(strings.ReplaceAll(result.Text, run.call.ID, ""))
+	}
+	return ended
+}

@@ -1,0 +1,47 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/dogged/dogged/internal/event"
+)
+
+// Goal is a goal as it was understood, before any work. Scripts depend on its JSON.
+type Goal struct {
+	Objective string   `json:"objective"`
+	Checks    []string `json:"checks"`
+	Tasks     []Task   `json:"tasks"`
+	Limits    Limits   `json:"limits"`
+
+	Metric      *event.Check `json:"metric,omitempty"`
+	Criteria    []string     `json:"criteria,omitempty"`
+	Constraints []string     `json:"constraints,omitempty"`
+	Scope       []string     `json:"scope,omitempty"`
+	Protect     []string     `json:"protect,omitempty"`
+	Attachments []string     `json:"attachments,omitempty"`
+}
+
+// Task is a part of a goal. A goal given on the command line has none.
+type Task struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	Done  bool   `json:"done"`
+}
+
+// Understood describes a contract and its limits.
+func Understood(c event.Contract, limits event.Limits) Goal {
+	g := Goal{
+		Objective: c.Objective, Checks: []string{}, Tasks: []Task{}, Limits: LimitsOf(limits),
+		Criteria: c.Criteria, Constraints: c.Constraints, Scope: c.Scope, Protect: slices.Concat(c.Protect, c.Scripts),
+	}
+	for _, check := range c.Checks {
+		g.Checks = append(g.Checks, check.Command)
+		if check.Op != "" {
+			g.Metric = &check
+		}
+	}
+	for _, a := range c.Attachments {
+		g.Attachments = append(g.Attachments, a.Name)
+	}
+	return g
+}

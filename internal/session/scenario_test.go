@@ -1,0 +1,286 @@
+package session_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/session"
+)
+
+var update = flag.Bool("update", false, "rewrite the scenarios' expected lines")
+
+// TestScenarios plays each file in testdata. A line at the margin is something
+// that the owner, the model or a check does; see play. The indented lines after
+// it are what the rules make of that.
+//
+// Each scenario is then cut after every event, recovered, and driven on at random.
+func TestScenarios(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.txt")
+	if err != nil || len(paths) == 0 {
+		t.Fatal("no scenarios:", err)
+	}
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) {
+			want, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got, logs := playScenario(t, string(want))
+			if *update {
+				if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			} else if diff := cmp.Diff(string(want), got); diff != "" {
+				t.Errorf("(-want +got; -update rewrites the file)\n%s", diff)
+			}
+			for _, log := range logs {
+				holdPromises(t, log)
+				for cut := 1; cut <= len(log); cut++ {
+					s := replay(log[:cut])
+					s.wander(uint64(cut), 30)
+					holdPromises(t, s.log)
+				}
+			}
+		})
+	}
+}
+
+func playScenario(t *testing.T, script string) (string, [][]event.Event) {
+	var out strings.Builder
+	var sims []*sim
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.Fatalf("%v, after:\n%s", cause, out.String())
+		}
+	}()
+	for line := range strings.Lines(script) {
+		if strings.HasPrefix(line, "  ") {
+			continue
+		}
+		out.WriteString(line)
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		if strings.HasPrefix(line, "goal") {
+			sims = append(sims, newSim(settingsIn(options(line))))
+		}
+		s := sims[len(sims)-1]
+		times := 1
+		if n, rest, ok := strings.Cut(line, " times: "); ok {
+			times, line = number(n), rest
+		}
+		var from int // only the last time is shown
+		for range times {
+			from = len(s.log)
+			for step := range strings.SplitSeq(line, "; ") {
+				if err := s.play(step); err != nil {
+					fmt.Fprintf(&out, "  error: %v\n", err)
+				}
+			}
+		}
+		next := s.settle()
+		for _, e := range s.log[from:] {
+			if text := describe(e); text != "" {
+				fmt.Fprintf(&out, "  %s\n", text)
+			}
+		}
+		fmt.Fprintf(&out, "  next: %s\n", describeAction(next))
+	}
+	if len(sims) == 0 {
+		t.Fatal("the scenario has no goal")
+	}
+	logs := make([][]event.Event, len(sims))
+	for i, s := range sims {
+		logs[i] = s.log
+	}
+	return out.String(), logs
+}
+
+// play does one step. A step that does not answer the action that is due panics.
+func (s *sim) play(step string) error {
+	verb, rest, _ := strings.Cut(step, " ")
+	if command := s.commandFor(verb, rest); command != nil {
+		return s.command(command)
+	}
+	action := s.settle()
+	if verb == "during" { // "during pause; reply": the command lands in mid-step
+		s.begin(action)
+		if err := s.play(rest); err != nil {
+			return err
+		}
+		s.append(action.(session.CallModel).Failed(&model.Error{Fault: model.Stopped, Message: "stopped", Billable: true}, model.Usage{Input: 900, Output: 10}, 0))
+		return nil
+	}
+	s.begin(action)
+	switch verb {
+	case "crash":
+	case "wake":
+		s.now = action.(session.Idle).Until
+	case "pass", "fail":
+		s.finishCheck(action.(session.RunCheck).Check, verb == "pass", strings.ReplaceAll(rest, "$n", fmt.Sprint(s.state.Seq)))
+	case "unreadable":
+		s.append(event.CheckEnded{Check: action.(session.RunCheck).Check, Unreadable: true, Problem: "ambiguous"})
+	case "judge":
+		_ = action.(session.RunJudge)
+		s.finishJudge(strings.Fields(rest)...)
+	case "run":
+		took, _ := time.ParseDuration(rest)
+		s.finishTool(action.(session.RunTools).Calls[0], took)
+	default:
+		s.playModel(action.(session.CallModel), verb, rest)
+	}
+	return nil
+}
+
+func (s *sim) playModel(call session.CallModel, verb, rest string) {
+	switch verb {
+	case "reply":
+		s.reply(call, model.Finished, 20, rest)
+	case "ramble":
+		s.reply(call, model.Truncated, call.MaxOutput, "and so on")
+	case "refuse":
+		s.reply(call, model.Refused, 1, "")
+	case "calls":
+		s.reply(call, model.Finished, 20, "", strings.Fields(rest)...)
+	case "do":
+		s.reply(call, model.Finished, 20, "", rest)
+		_ = s.play("run")
+	case "fault":
+		fault, after, _ := strings.Cut(rest, " ")
+		retryAfter, _ := time.ParseDuration(after)
+		s.append(call.Failed(&model.Error{Fault: model.Fault(fault), Message: fault, RetryAfter: retryAfter}, model.Usage{}, 0))
+	default:
+		panic("unknown step " + verb)
+	}
+}
+
+func (s *sim) commandFor(verb, rest string) session.Command {
+	o := options(rest)
+	switch verb {
+	case "goal":
+		limits := limitsIn(o)
+		if limits.USD == 0 && limits.Tokens == 0 {
+			limits.USD = 100 * model.Dollar
+		}
+		return session.SetGoal{Contract: contractIn(o), Limits: limits}
+	case "edit":
+		return session.EditGoal{Contract: contractIn(o)}
+	case "limits":
+		return session.SetLimits{Limits: limitsIn(o)}
+	case "say":
+		return session.Say{Text: rest}
+	default:
+		return map[string]session.Command{"pause": session.Pause{}, "resume": session.Resume{}, "clear": session.Clear{}}[verb]
+	}
+}
+
+func options(line string) map[string]string {
+	o := map[string]string{}
+	for field := range strings.FieldsSeq(line) {
+		key, value, _ := strings.Cut(field, "=")
+		o[key] = value
+	}
+	return o
+}
+
+func number(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
+}
+
+func settingsIn(o map[string]string) event.Settings {
+	window := 1_000_000
+	if o["window"] != "" {
+		window = number(o["window"])
+	}
+	settings := event.Settings{Model: endpoint("main", window)}
+	if _, ok := o["fallback"]; ok {
+		settings.Fallback = new(endpoint("spare", window))
+	}
+	if _, ok := o["unpriced"]; ok {
+		settings.Model.Price = nil
+	}
+	return settings
+}
+
+func contractIn(o map[string]string) event.Contract {
+	c := event.Contract{Objective: "make it work"}
+	for command := range strings.FieldsFuncSeq(o["checks"], func(r rune) bool { return r == ',' }) {
+		c.Checks = append(c.Checks, event.Check{Command: command})
+	}
+	if _, ok := o["constraint"]; ok {
+		c.Constraints = []string{"be tidy"}
+	}
+	return c
+}
+
+func limitsIn(o map[string]string) event.Limits {
+	usd, _ := strconv.ParseFloat(o["usd"], 64)
+	limit, _ := time.ParseDuration(o["time"])
+	return event.Limits{USD: model.Dollars(usd), Tokens: number(o["tokens"]), Rounds: number(o["rounds"]), Time: limit}
+}
+
+// describe leaves out the events that only echo a step.
+func describe(e event.Event) string {
+	switch b := e.Body.(type) {
+	case event.RoundStarted:
+		return fmt.Sprint("round ", b.Round)
+	case event.Told:
+		return "told " + string(b.Notice)
+	case event.Compacted:
+		return fmt.Sprintf("compacted to %q", b.Text)
+	case event.CallFailed:
+		return fmt.Sprintf("call failed, costing %v: %s", b.Spend.USD, b.Error)
+	case event.ToolEnded:
+		if b.Result.Failed {
+			sentence, _, _ := strings.Cut(b.Result.Text, ":")
+			return "tool: " + sentence
+		}
+	case event.Snapshotted:
+		return "snapshot " + string(b.Moment)
+	case event.Waiting:
+		if b.For == event.ForPerson {
+			return "waiting for a person: " + b.Reason
+		}
+		return fmt.Sprintf("waiting for %s, %v", b.For, b.Until.Sub(e.Time).Round(100*time.Millisecond))
+	case event.ModelChanged:
+		return "model changed to " + b.Model
+	case event.GoalStopped:
+		return strings.TrimSpace(fmt.Sprintf("%s: %s %s", strings.TrimSpace(strings.ToUpper(string(b.State))+" "+string(b.Proof)), b.Reason, quoted(b.Summary)))
+	case event.TurnEnded, event.Recovered:
+		return b.Type()
+	}
+	return ""
+}
+
+func quoted(text string) string {
+	if text == "" {
+		return ""
+	}
+	return strconv.Quote(text)
+}
+
+func describeAction(action session.Action) string {
+	switch a := action.(type) {
+	case session.CallModel:
+		return fmt.Sprintf("%s call to %s, output %d", a.Purpose, a.Model.Name, a.MaxOutput)
+	case session.RunTools:
+		return "run " + a.Calls[0].Name
+	case session.RunCheck:
+		return "check " + a.Check.Command
+	case session.RunJudge:
+		return "judge"
+	default:
+		return "idle"
+	}
+}

@@ -1,0 +1,167 @@
+package session_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/tool"
+)
+
+// sim is a driver with no I/O. Its workspace is a counter, and its model bills a
+// token for each byte, which is the worst that a service can do.
+type sim struct {
+	state     session.State
+	log       []event.Event
+	now       time.Time
+	files     int
+	forbidden bool
+}
+
+func newSim(settings event.Settings) *sim {
+	s := &sim{now: time.Date(2026, 1, 5, 9, 0, 0, 0, time.UTC)}
+	s.append(event.SessionCreated{ID: "s1", Dir: "/w", Role: event.Agent, Settings: settings, System: strings.Repeat("s", 1000)})
+	return s
+}
+
+// replay is the sim that a crash leaves if only these events were stored.
+func replay(log []event.Event) *sim {
+	s := &sim{log: slices.Clone(log), now: log[len(log)-1].Time, files: 1000}
+	for _, e := range log {
+		s.state.Apply(e)
+	}
+	return s
+}
+
+func endpoint(name string, window int) model.Endpoint {
+	return model.Endpoint{Provider: "test", Name: name, Window: window, MaxOutput: min(8000, window/4), Price: &model.Price{Input: 1, Output: 10, CacheWrite: 2}}
+}
+
+func (s *sim) append(bodies ...event.Body) {
+	for _, body := range bodies {
+		e := event.Event{Seq: s.state.Seq + 1, Time: s.now, Source: event.Runtime, Body: body}
+		s.log = append(s.log, e)
+		s.state.Apply(e)
+	}
+}
+
+func (s *sim) command(c session.Command) error {
+	events, err := s.state.Decide(c)
+	s.append(events...)
+	return err
+}
+
+// settle performs the actions that need nothing from outside, and returns the first that does.
+func (s *sim) settle() session.Action {
+	for range 100 {
+		switch a := s.state.Next(s.now).(type) {
+		case session.Record:
+			s.append(a.Events...)
+		case session.Recover:
+			s.append(a.Events...)
+		case session.StartRound:
+			s.append(event.RoundStarted{Round: s.state.Goal.Rounds + 1, Text: "go on"})
+		case session.Tell:
+			s.append(event.Told{Notice: a.Notice, Text: "note"})
+		case session.Compact:
+			s.append(event.Compacted{Text: "goal " + a.Summary})
+		case session.HandOff:
+			s.append(event.GoalStopped{State: event.Spent, Reason: a.Reason, Summary: a.Text})
+		case session.StartJudge:
+			s.append(event.JudgeStarted{Session: "judge"})
+		case session.Snapshot:
+			taken := event.Snapshotted{ID: fmt.Sprint("files", s.files), Moment: a.Moment}
+			if s.forbidden {
+				taken.Changes.Forbidden = []event.File{{Path: "check.sh", Note: "protected"}}
+			}
+			s.append(taken)
+		default:
+			return a
+		}
+	}
+	panic("the rules go round in circles")
+}
+
+// begin records the intent of an action.
+func (s *sim) begin(action session.Action) {
+	switch a := action.(type) {
+	case session.CallModel:
+		s.append(event.CallStarted{Purpose: a.Purpose, Model: a.Model.ID(), Reserved: a.Worst()})
+	case session.RunCheck:
+		s.append(event.CheckStarted{Check: a.Check})
+	case session.RunTools:
+		effect := tool.Once
+		if a.Calls[0].Name == "read" {
+			effect = tool.Read
+		}
+		s.append(event.ToolStarted{Call: a.Calls[0], Effect: effect})
+	}
+}
+
+// reply ends a model call with words and calls of the named tools.
+func (s *sim) reply(a session.CallModel, stop model.Stop, output int, words string, tools ...string) {
+	message := &model.Message{Role: model.Assistant}
+	if words != "" {
+		message.Parts = append(message.Parts, model.Part{Kind: model.TextPart, Text: words})
+	}
+	for i, name := range tools {
+		call := &model.Call{ID: fmt.Sprintf("c%d.%d", s.state.Seq, i), Name: name}
+		message.Parts = append(message.Parts, model.Part{Kind: model.CallPart, Call: call})
+	}
+	if message.Parts == nil {
+		message = nil
+	}
+	usage := model.Usage{Input: a.Input, Written: a.Input, Output: min(output, a.MaxOutput)}
+	s.append(a.Ended(model.Reply{Message: message, Stop: stop, Usage: usage}, time.Second))
+}
+
+// finishTool ends a tool call, which does what its name says.
+func (s *sim) finishTool(call model.Call, took time.Duration) {
+	result := model.Result{CallID: call.ID, Text: "ok"}
+	var request []event.Body
+	switch call.Name {
+	case "edit":
+		s.files++
+	case "tamper", "revert":
+		s.files++
+		s.forbidden = call.Name == "tamper"
+	case "dump":
+		result.Text = strings.Repeat("x", s.state.Room())
+	case "claim":
+		request = append(request, event.Claimed{Summary: "done"})
+	case "ask":
+		request = append(request, event.Asked{Question: "which one"})
+	case "block":
+		request = append(request, event.GoalEnding{State: event.Blocked, Reason: "no access"})
+	}
+	fingerprint := "same"
+	if call.Name == "dump" || call.Name == "edit" {
+		fingerprint = call.ID
+	}
+	s.append(event.ToolEnded{Result: result, Fingerprint: fingerprint, Took: took})
+	s.append(request...)
+}
+
+func (s *sim) finishCheck(check event.Check, passed bool, printed string) {
+	ended := event.CheckEnded{Check: check, Passed: passed, Output: printed, Fingerprint: fmt.Sprint(passed, printed)}
+	if !passed {
+		ended.ExitCode = 1
+	}
+	s.append(ended)
+}
+
+func (s *sim) finishJudge(verdicts ...string) {
+	var ended event.JudgeEnded
+	for _, v := range verdicts {
+		if v == "fails" {
+			ended.Failure = "it gave no findings"
+		} else {
+			ended.Findings = append(ended.Findings, event.Finding{Criterion: "it works", Verdict: event.Verdict(v), Evidence: "seen"})
+		}
+	}
+	s.append(ended)
+}

@@ -1,0 +1,152 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/session"
+)
+
+// Summary is a session as the index knows it.
+type Summary struct {
+	ID        string
+	Dir       string
+	Objective string
+	Updated   time.Time
+}
+
+// entry is the part of a session's index row that follows from its state.
+type entry struct {
+	state     event.GoalState
+	objective string
+	holdsDir  bool
+	wakeAt    sql.NullInt64
+}
+
+func entryOf(s *session.State) entry {
+	var e entry
+	if s.Goal != nil {
+		e.state, e.objective = s.Goal.State, s.Goal.Contract.Objective
+		e.holdsDir = s.Goal.Unfinished() && s.Parent == ""
+	}
+	if s.Wait != nil && !s.Wait.Until.IsZero() {
+		e.wakeAt = sql.NullInt64{Int64: s.Wait.Until.UnixMilli(), Valid: true}
+	}
+	return e
+}
+
+// reindex writes only on a change, which spares most steps the indexes' pages.
+func reindex(ctx context.Context, tx *sql.Tx, s *session.State, old entry) error {
+	e := entryOf(s)
+	if e == old {
+		return nil
+	}
+	if e.holdsDir && !old.holdsDir {
+		if err := folderFree(ctx, tx, s.Dir); err != nil {
+			return err
+		}
+	}
+	_, err := tx.ExecContext(ctx, `UPDATE sessions SET state = ?, objective = ?, holds_dir = ?, wake_at = ? WHERE id = ?`,
+		e.state, e.objective, e.holdsDir, e.wakeAt, s.ID)
+	return err
+}
+
+// FolderFree returns a *FolderHeldError if an unfinished goal holds dir, a
+// folder above it or one inside it: two agents there would be blamed for each
+// other's changes.
+func (s *Store) FolderFree(ctx context.Context, dir string) error {
+	return s.explain(folderFree(ctx, s.readers, dir))
+}
+
+func folderFree(ctx context.Context, db querier, dir string) error {
+	above, err := json.Marshal(ancestry(dir))
+	if err != nil {
+		return err
+	}
+	inside := strings.TrimSuffix(dir, "/")
+	// '0' is the character after '/'.
+	holders, err := summaries(ctx, db, `holds_dir AND (dir IN (SELECT value FROM json_each(?)) OR dir > ? AND dir < ?) LIMIT 1`,
+		string(above), inside+"/", inside+"0")
+	if err != nil || len(holders) == 0 {
+		return err
+	}
+	return &FolderHeldError{By: holders[0]}
+}
+
+// ancestry lists dir and the folders above it, nearest first.
+func ancestry(dir string) []string {
+	dirs := []string{dir}
+	for parent := filepath.Dir(dir); parent != dir; dir, parent = parent, filepath.Dir(parent) {
+		dirs = append(dirs, parent)
+	}
+	return dirs
+}
+
+// List returns the newest sessions that people started, in dir or, if that is empty, anywhere.
+func (s *Store) List(ctx context.Context, dir string, limit int) ([]Summary, error) {
+	where, args := `parent = ''`, []any{limit}
+	if dir != "" {
+		where, args = `parent = '' AND dir = ?`, []any{dir, limit}
+	}
+	list, err := summaries(ctx, s.readers, where+` ORDER BY created DESC, rowid DESC LIMIT ?`, args...)
+	return list, s.explain(err)
+}
+
+// Latest returns the newest session in dir or, failing that, in the nearest folder above it.
+func (s *Store) Latest(ctx context.Context, dir string) (string, error) {
+	for _, candidate := range ancestry(dir) {
+		list, err := s.List(ctx, candidate, 1)
+		if err != nil {
+			return "", err
+		}
+		if len(list) > 0 {
+			return list[0].ID, nil
+		}
+	}
+	return "", fmt.Errorf("%w in %s; start one with `dogged run`, or see `dogged sessions --all`", ErrNotFound, dir)
+}
+
+// Find returns the one session whose id starts with prefix.
+func (s *Store) Find(ctx context.Context, prefix string) (string, error) {
+	list, err := summaries(ctx, s.readers, `id >= ? AND id < ? LIMIT 2`, prefix, prefix+"\x7f")
+	switch {
+	case err != nil:
+		return "", s.explain(err)
+	case len(list) == 0:
+		return "", fmt.Errorf("%w: %q; see `dogged sessions --all`", ErrNotFound, prefix)
+	case len(list) > 1:
+		return "", fmt.Errorf("%q could be session %s or %s; give more of the id", prefix, list[0].ID, list[1].ID)
+	default:
+		return list[0].ID, nil
+	}
+}
+
+// querier is a database or a transaction.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+func summaries(ctx context.Context, db querier, where string, args ...any) ([]Summary, error) {
+	rows, err := db.QueryContext(ctx, `SELECT id, dir, objective, updated FROM sessions WHERE `+where, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var list []Summary
+	for rows.Next() {
+		var s Summary
+		var updated int64
+		if err := rows.Scan(&s.ID, &s.Dir, &s.Objective, &updated); err != nil {
+			return nil, err
+		}
+		s.Updated = time.UnixMilli(updated)
+		list = append(list, s)
+	}
+	return list, rows.Err()
+}

@@ -1,0 +1,41 @@
+-- The log. Everything else in this file can be derived from it.
+CREATE TABLE events (
+    session TEXT    NOT NULL,
+    seq     INTEGER NOT NULL,
+    crc     INTEGER NOT NULL, -- CRC-32 of data
+    data    TEXT    NOT NULL  -- one event as JSON
+);
+CREATE UNIQUE INDEX events_in_order ON events (session, seq);
+
+-- One row a session, written with each append. Times are Unix milliseconds.
+CREATE TABLE sessions (
+    id        TEXT PRIMARY KEY,
+    parent    TEXT    NOT NULL,
+    dir       TEXT    NOT NULL,
+    created   INTEGER NOT NULL,
+    updated   INTEGER NOT NULL,
+    head      INTEGER NOT NULL,           -- seq of the last event
+    epoch     INTEGER NOT NULL DEFAULT 0, -- of the driver whose writes are accepted
+    state     TEXT    NOT NULL DEFAULT '',
+    objective TEXT    NOT NULL DEFAULT '',
+    holds_dir INTEGER NOT NULL DEFAULT 0, -- its goal keeps others out of the folder
+    wake_at   INTEGER                     -- NULL unless it waits for a time
+);
+CREATE INDEX sessions_by_dir ON sessions (dir, created);
+CREATE INDEX sessions_holding ON sessions (dir) WHERE holds_dir;
+CREATE INDEX sessions_by_wake ON sessions (wake_at) WHERE wake_at IS NOT NULL;
+
+-- Folded state, so that loading does not read a whole log.
+CREATE TABLE checkpoints (
+    session TEXT PRIMARY KEY,
+    version INTEGER NOT NULL,
+    crc     INTEGER NOT NULL,
+    state   TEXT    NOT NULL
+);
+
+-- Money over all sessions, in billionths of a dollar, by local date.
+CREATE TABLE days (
+    day   TEXT PRIMARY KEY,
+    spent INTEGER NOT NULL,
+    held  INTEGER NOT NULL -- reserved for calls that are under way
+) WITHOUT ROWID;
