@@ -68,7 +68,7 @@ type chatPart struct {
 	CacheControl ignored `json:"cache_control"`
 }
 
-func (chatPart) ofText(text string) chatPart { return chatPart{Type: "text", Text: text} }
+func (chatPart) FromText(text string) chatPart { return chatPart{Type: "text", Text: text} }
 
 func (chatWire) decode(_ http.Header, body []byte) (*Request, error) {
 	var in chatRequest

@@ -38,7 +38,7 @@ func decodeStrictly(data []byte, into any) error {
 }
 
 // content is a list of blocks, for which every wire also accepts a bare string.
-type content[Block interface{ ofText(string) Block }] []Block
+type content[Block interface{ FromText(string) Block }] []Block
 
 func (c *content[Block]) UnmarshalJSON(data []byte) error {
 	if data[0] != '"' {
@@ -50,6 +50,6 @@ func (c *content[Block]) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	var zero Block
-	*c = content[Block]{zero.ofText(text)}
+	*c = content[Block]{zero.FromText(text)}
 	return nil
 }

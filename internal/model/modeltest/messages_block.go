@@ -39,7 +39,7 @@ type messagesBlock struct {
 	IsError   bool                   `json:"is_error,omitempty"`
 }
 
-func (messagesBlock) ofText(text string) messagesBlock {
+func (messagesBlock) FromText(text string) messagesBlock {
 	return messagesBlock{Type: "text", Text: text}
 }
 

@@ -79,7 +79,7 @@ type responsesItem struct {
 	Output    content[responsesPart] `json:"output,omitempty"`
 }
 
-func (responsesItem) ofText(text string) responsesItem {
+func (responsesItem) FromText(text string) responsesItem {
 	return responsesItem{Role: "user", Content: content[responsesPart]{{Text: text}}}
 }
 
@@ -96,7 +96,7 @@ type responsesPart struct {
 	Logprobs    ignored `json:"logprobs"`
 }
 
-func (responsesPart) ofText(text string) responsesPart { return responsesPart{Text: text} }
+func (responsesPart) FromText(text string) responsesPart { return responsesPart{Text: text} }
 
 func (responsesWire) decode(_ http.Header, body []byte) (*Request, error) {
 	var in responsesRequest
