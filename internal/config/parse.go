@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -55,7 +56,7 @@ func Duration(text string) (time.Duration, error) {
 	rest := text
 	if m := withDays.FindStringSubmatch(text); m != nil {
 		n, _ := strconv.Atoi(m[1]) // the pattern allows only digits
-		days, rest = time.Duration(n)*24*time.Hour, m[2]+"0s"
+		days, rest = time.Duration(n)*24*time.Hour, cmp.Or(m[2], "0s")
 	}
 	d, err := time.ParseDuration(rest)
 	if err != nil || d > maxDuration || days+d <= 0 || days+d > maxDuration {

@@ -50,15 +50,19 @@ func Complete(c computer.Files, draft *event.Contract) (programs []string, err e
 // cover a check's script is no licence to rewrite it.
 func names(scope []string, path string) bool {
 	return slices.ContainsFunc(scope, func(glob string) bool {
-		return glob == workspace.Literal(path) || strings.TrimPrefix(glob, "/") == path
+		return glob == "."+workspace.Literal(path) || strings.TrimPrefix(glob, "./") == path
 	})
 }
 
-// CleanGlobs cleans each glob for a workspace in dir.
+// CleanGlobs cleans each glob for a workspace in dir. An anchored one starts
+// with "./", so that it can be shown, edited and cleaned again.
 func CleanGlobs(globs []string, dir string) (cleaned []string, err error) {
 	for _, glob := range globs {
 		if glob, err = workspace.CleanGlob(glob, dir); err != nil {
 			return nil, err
+		}
+		if strings.HasPrefix(glob, "/") {
+			glob = "." + glob
 		}
 		cleaned = append(cleaned, glob)
 	}

@@ -92,7 +92,7 @@ func (d *Driver) revertPaths(ctx context.Context, wanted []string) (paths []stri
 		return nil, err
 	}
 	for _, path := range wanted {
-		globs = append(globs, workspace.Literal(path))
+		globs = append(globs, workspace.Literal(path)) // a name may contain [ or *
 	}
 	w, files := d.workspace(), d.state.Goal.Files
 	now, err := w.Snapshot(ctx, files.ID)

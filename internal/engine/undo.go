@@ -150,6 +150,11 @@ func (d *Driver) undo(ctx context.Context, p past, round int, redo bool) (Undo, 
 	if err != nil || len(paths) == 0 {
 		return Undo{}, err
 	}
+	for _, path := range paths {
+		if _, err := d.workspace().Content(before.ID, path); errors.Is(err, workspace.ErrNotStored) {
+			return Undo{}, fmt.Errorf("this undo could not be undone, so nothing was changed; move %s away first: %w", path, err)
+		}
+	}
 	d.decide(event.Owner, before, event.Undone{Before: before.ID, Target: target, Redo: redo})
 	if err := d.commit(ctx); err != nil {
 		return Undo{}, err

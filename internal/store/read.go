@@ -19,6 +19,13 @@ const pageSize = 256
 
 // Load folds a session's log, from its checkpoint on.
 func (s *Store) Load(ctx context.Context, id string) (*session.State, error) {
+	var head int64
+	err := s.readers.QueryRowContext(ctx, `SELECT head FROM sessions WHERE id = ?`, id).Scan(&head)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, fmt.Errorf("%w: %q", ErrNotFound, id)
+	} else if err != nil {
+		return nil, s.explain(err)
+	}
 	state, err := s.checkpointed(ctx, id)
 	if err != nil {
 		return nil, err
@@ -29,8 +36,8 @@ func (s *Store) Load(ctx context.Context, id string) (*session.State, error) {
 		}
 		state.Apply(e)
 	}
-	if state.Seq == 0 {
-		return nil, fmt.Errorf("%w: %q", ErrNotFound, id)
+	if state.Seq < head {
+		return nil, s.damaged(fmt.Errorf("session %s has lost its events after %d", id, state.Seq))
 	}
 	return state, nil
 }
