@@ -30,6 +30,7 @@ type Source string
 // The sources. Only the Owner gives orders.
 const (
 	Owner   Source = "owner"
+	Member  Source = "member"
 	Runtime Source = "runtime"
 	Model   Source = "model"
 	Tool    Source = "tool"
@@ -43,7 +44,9 @@ type Body interface {
 
 // bodies finds a Body's Go type by its name.
 var bodies = byName(
-	SessionCreated{}, ModelChanged{}, MessageReceived{}, Waiting{}, Recovered{},
+	SessionCreated{}, ModelChanged{}, SettingsSet{}, ModeSet{}, Labelled{}, Hosted{}, SetAside{}, Waiting{}, Woken{}, Recovered{},
+	MessageReceived{}, MessageEdited{}, MessageWithdrawn{}, Delivered{}, Commanded{}, Stopped{},
+	CardSent{}, CardAnswered{}, CardClosed{}, Notified{}, DraftUsed{},
 	GoalSet{}, GoalEdited{}, LimitsSet{}, GoalPaused{}, GoalResumed{}, GoalCleared{}, GoalEnding{}, GoalStopped{},
 	RoundStarted{}, TurnEnded{}, Claimed{}, Asked{},
 	Told{}, Compacted{}, CallStarted{}, CallEnded{}, CallFailed{}, ToolStarted{}, ToolEnded{},
@@ -116,6 +119,8 @@ func Message(body Body) *model.Message {
 	case RoundStarted:
 		return model.Say(b.Text, b.Images...)
 	case Told:
+		return model.Say(b.Text, b.Images...)
+	case Delivered:
 		return model.Say(b.Text, b.Images...)
 	case Compacted:
 		return model.Say(b.Text, b.Images...)

@@ -37,6 +37,7 @@ type Reading struct {
 type Snapshotted struct {
 	ID     string `json:"id"`
 	Moment Moment `json:"moment"`
+	Goal   int64  `json:"goal,omitempty"` // the Seq of the GoalSet that it was taken for
 	// Base is the workspace as it would be without the agent. Its difference from
 	// ID is all that the agent has changed for this goal, which Changes sums up.
 	Base    string        `json:"base"`

@@ -131,7 +131,10 @@ type RoundStarted struct {
 }
 
 // TurnEnded closes the open turn.
-type TurnEnded struct{}
+type TurnEnded struct {
+	// Failure is why a turn outside any goal could not go on.
+	Failure string `json:"failure,omitempty"`
+}
 
 // Claimed is the agent's word that the goal is done. From a judge it carries the findings.
 type Claimed struct {

@@ -33,6 +33,9 @@ type Settings struct {
 	Fallback *model.Endpoint `json:"fallback,omitempty"`
 	Computer string          `json:"computer"`
 	Review   string          `json:"review"`
+	// Limits are those of a goal that the agent sets. Their money and tokens also
+	// bound what is spent outside any goal between two messages from people.
+	Limits Limits `json:"limits,omitzero"`
 }
 
 // ModelChanged switches between the session's model and its fallback.
@@ -44,24 +47,64 @@ type ModelChanged struct {
 	Abandoned bool `json:"abandoned,omitempty"`
 }
 
-// MessageReceived puts a person's words in the inbox.
-type MessageReceived struct {
-	Text string `json:"text"`
+// SettingsSet replaces the settings, on the owner's order.
+type SettingsSet struct {
+	Settings Settings `json:"settings"`
 }
 
-// Waiting suspends the session until a time or, with no time, a person's answer.
+// Mode says whether the agent may change anything.
+type Mode string
+
+// The modes.
+const (
+	WorkMode Mode = "work"
+	PlanMode Mode = "plan"
+)
+
+// ModeSet turns plan mode on or off.
+type ModeSet struct {
+	Mode Mode `json:"mode"`
+}
+
+// Labelled says how a session is listed.
+type Labelled struct {
+	Title    string `json:"title"`
+	Archived bool   `json:"archived,omitempty"`
+}
+
+// Hosted hands a session to the server.
+type Hosted struct{}
+
+// SetAside is the server's refusal to drive a session until a person asks again.
+type SetAside struct {
+	Reason string `json:"reason"`
+}
+
+// Woken ends the agent's sleep.
+type Woken struct {
+	Reason string `json:"reason"`
+}
+
+// Waiting suspends the session until a time, or until its subject stirs.
 type Waiting struct {
 	For    WaitFor   `json:"for"`
 	Reason string    `json:"reason"`
 	Until  time.Time `json:"until,omitzero"`
+	// Subject is the process's id or the file's path, and Stamp how that file stood.
+	Subject string `json:"subject,omitempty"`
+	Stamp   string `json:"stamp,omitempty"`
 }
 
 // WaitFor says what a session waits for.
 type WaitFor string
 
-// The things to wait for.
+// The things to wait for. A wait for a person or a plan is derived, and never stored.
 const (
 	ForPerson     WaitFor = "person"
+	ForPlan       WaitFor = "plan"
+	ForTime       WaitFor = "time"
+	ForProcess    WaitFor = "process"
+	ForFile       WaitFor = "file"
 	ForRetry      WaitFor = "retry"
 	ForQuota      WaitFor = "quota"
 	ForDailyLimit WaitFor = "daily_limit"
@@ -78,7 +121,22 @@ func (SessionCreated) Type() string { return "session_created" }
 func (ModelChanged) Type() string { return "model_changed" }
 
 // Type implements Body.
-func (MessageReceived) Type() string { return "message_received" }
+func (SettingsSet) Type() string { return "settings_set" }
+
+// Type implements Body.
+func (ModeSet) Type() string { return "mode_set" }
+
+// Type implements Body.
+func (Labelled) Type() string { return "labelled" }
+
+// Type implements Body.
+func (Hosted) Type() string { return "hosted" }
+
+// Type implements Body.
+func (SetAside) Type() string { return "set_aside" }
+
+// Type implements Body.
+func (Woken) Type() string { return "woken" }
 
 // Type implements Body.
 func (Waiting) Type() string { return "waiting" }

@@ -114,7 +114,7 @@ func (c Say) decide(s *State) ([]event.Body, error) {
 	if err := s.needGoal(); err != nil {
 		return nil, err
 	}
-	return []event.Body{event.MessageReceived(c)}, nil
+	return []event.Body{event.MessageReceived{Text: c.Text}}, nil
 }
 
 func (s *State) needGoal() error {

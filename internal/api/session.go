@@ -1,0 +1,125 @@
+package api
+
+import (
+	"time"
+
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/report"
+)
+
+// NewSession starts a session that the server hosts. It needs one of Dir and GitURL.
+type NewSession struct {
+	Dir    string `json:"dir,omitempty"`     // absolute, on the server
+	GitURL string `json:"git_url,omitempty"` // cloned into a new folder on the server
+	Title  string `json:"title,omitempty"`
+	// Settings override the server's own, by flag name and as a flag's text: model,
+	// base-url, price, context-window, fallback-model, computer and review.
+	Settings map[string]string `json:"settings,omitempty"`
+	// Goal, if set, is started in the same commit.
+	Goal *Goal `json:"goal,omitempty"`
+}
+
+// Session is where a session stands. Clients draw it, and derive nothing.
+type Session struct {
+	ID       string     `json:"id"`
+	Title    string     `json:"title"`
+	Dir      string     `json:"dir"`
+	Model    string     `json:"model"`
+	Mode     event.Mode `json:"mode"`
+	Status   Status     `json:"status"`
+	Detail   string     `json:"detail,omitempty"` // the reason for Status
+	Hosted   bool       `json:"hosted"`           // by the server, rather than by `dogged run`
+	Archived bool       `json:"archived"`
+	Seq      int64      `json:"seq"` // of the last event that this reflects
+	Updated  time.Time  `json:"updated"`
+
+	Goal   *report.Result `json:"goal"`            // null if there is none, or it was cleared
+	Cards  []event.Card   `json:"cards"`           // pending, oldest first
+	Queue  []Queued       `json:"queue"`           // in the order of arrival
+	USD    model.Money    `json:"usd"`             // over the whole session
+	Tokens report.Tokens  `json:"tokens"`          // likewise
+	Match  string         `json:"match,omitempty"` // the passage that a search found
+}
+
+// Status is a session's state in a word or three.
+type Status string
+
+// The statuses.
+const (
+	Idle       Status = "idle"
+	Working    Status = "working"
+	PlanReview Status = "plan awaiting review"
+	NeedsYou   Status = "needs you"
+	Waiting    Status = "waiting"
+	Blocked    Status = "blocked"  // its goal is blocked or spent
+	Inactive   Status = "inactive" // it has work to do, and no process to do it
+)
+
+// Queued is a message that has not been delivered yet.
+type Queued struct {
+	ID   string       `json:"id"`
+	From event.Person `json:"from"`
+	Text string       `json:"text"`
+}
+
+// Query selects sessions, which come newest first.
+type Query struct {
+	Dir      string // only those in this folder
+	Text     string // only those whose title or conversation has these words
+	Archived bool   // archived ones too
+	Limit    int    // 50 if zero, and at most 500
+}
+
+// Update changes the fields that are set.
+type Update struct {
+	Title    *string `json:"title,omitempty"`
+	Archived *bool   `json:"archived,omitempty"`
+}
+
+// Message is a person's words, or a slash command.
+type Message struct {
+	ID    string `json:"id"` // chosen by the client, so that it can safely send again
+	Text  string `json:"text"`
+	Files []File `json:"files,omitempty"`
+}
+
+// File is an image or a text file.
+type File struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
+}
+
+// Receipt acknowledges a Message, which is on the disk by then.
+type Receipt struct {
+	ID       string `json:"id"`
+	Repeated bool   `json:"repeated,omitempty"`
+	// Reply answers a slash command, in Markdown. It is in the log too, as a Commanded event.
+	Reply string `json:"reply,omitempty"`
+	// Session is the session to move to, after /new.
+	Session string `json:"session,omitempty"`
+	// Compose is text to put in the composer, after /goal edit.
+	Compose string `json:"compose,omitempty"`
+}
+
+// Answer answers a pending card.
+type Answer struct {
+	Decision event.Decision `json:"decision"`
+	// Text is a reply, a reason, an edited draft, or a secret's value.
+	Text string `json:"text,omitempty"`
+	// Limits and Replace go with ApproveAsGoal.
+	Limits  Limits `json:"limits,omitzero"`
+	Replace bool   `json:"replace,omitempty"`
+}
+
+// Undo takes back the agent's changes after a round. With no round it takes back
+// all of them or, directly after an undo, that undo.
+type Undo struct {
+	ToRound *int `json:"to_round,omitempty"`
+}
+
+// Undone is what an undo did.
+type Undone struct {
+	Paths []string `json:"paths"`
+	Redo  bool     `json:"redo"`
+}

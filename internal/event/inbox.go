@@ -1,0 +1,75 @@
+package event
+
+import "github.com/dogged/dogged/internal/model"
+
+// Person is a named user. The source of their events says whether they are the owner.
+type Person struct {
+	Name  string `json:"name"`
+	Owner bool   `json:"owner,omitempty"`
+}
+
+// Source is that of the person's events.
+func (p Person) Source() Source {
+	if p.Owner {
+		return Owner
+	}
+	return Member
+}
+
+// MessageReceived puts a person's words in the inbox.
+type MessageReceived struct {
+	ID          string       `json:"id"`
+	From        Person       `json:"from"`
+	Text        string       `json:"text"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+}
+
+// MessageEdited replaces the text of a message that is still queued.
+type MessageEdited struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+}
+
+// MessageWithdrawn takes a message out of the queue.
+type MessageWithdrawn struct {
+	ID string `json:"id"`
+}
+
+// Delivered moves the messages with these ids from the inbox into the history,
+// and opens a turn if none is open.
+type Delivered struct {
+	IDs    []string      `json:"ids"`
+	Text   string        `json:"text"`
+	Images []model.Image `json:"images,omitempty"`
+}
+
+// Commanded is a slash command and the runtime's reply. The model sees neither;
+// what the command did is in the events beside it.
+type Commanded struct {
+	ID    string `json:"id"`
+	From  Person `json:"from"`
+	Text  string `json:"text"`
+	Reply string `json:"reply"` // Markdown
+}
+
+// Stopped ends the step and the turn that are under way, and holds queued
+// messages until a person speaks again.
+type Stopped struct{}
+
+// Type implements Body.
+func (MessageReceived) Type() string { return "message_received" }
+
+// Type implements Body.
+func (MessageEdited) Type() string { return "message_edited" }
+
+// Type implements Body.
+func (MessageWithdrawn) Type() string { return "message_withdrawn" }
+
+// Type implements Body.
+func (Delivered) Type() string { return "delivered" }
+
+// Type implements Body.
+func (Commanded) Type() string { return "commanded" }
+
+// Type implements Body.
+func (Stopped) Type() string { return "stopped" }
