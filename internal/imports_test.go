@@ -17,7 +17,7 @@ const prefix = "github.com/dogged/dogged/internal/"
 var floors = [][]string{
 	{"awake", "computer", "computer/*", "config", "model", "model/*", "output", "picture", "textfile", "tool", "workspace", "workspace/*"},
 	{"event", "session", "session/*"},
-	{"check", "contract", "prompt", "report", "store", "tool/*"},
+	{"check", "contract", "guard", "prompt", "report", "store", "tool/*", "vault"},
 	{"engine"},
 	{"runner"},
 	{"cli", "cli/*", "demo", "setup"},
