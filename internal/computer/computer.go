@@ -48,6 +48,9 @@ type Files interface {
 // Command is a shell command to start.
 type Command struct {
 	Script string
+	// Env holds NAME=value pairs that this command gets on top of the computer's
+	// environment. They may be secret, so they are put on no command line or disk.
+	Env []string
 	// Output receives standard output and standard error, interleaved, from one
 	// goroutine. Nothing is written to it once the process is done.
 	Output io.Writer

@@ -22,6 +22,18 @@ func testNoInput(f *fixture) {
 	f.wantOutput("(: </dev/tty) 2>/dev/null || echo no terminal", "no terminal\n")
 }
 
+func testEnv(f *fixture) {
+	const value = "two 'odd'\n$lines=1"
+	var out strings.Builder
+	cmd := computer.Command{Script: `sh -c 'printf %s "$GIVEN_ONCE"'`, Env: []string{"GIVEN_ONCE=" + value}, Output: &out}
+	_, err := computer.Run(f.Context(), f.c, cmd)
+	f.must(err)
+	if out.String() != value {
+		f.Errorf("the command saw %q, want %q", out.String(), value)
+	}
+	f.wantOutput(`echo "${GIVEN_ONCE-unset}"`, "unset\n")
+}
+
 func testOddScripts(f *fixture) {
 	text := strings.Repeat("a $long 'line'\n", 200_000)
 	f.wantOutput("cat <<'END'\n"+text+"END\n", text)

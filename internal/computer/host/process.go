@@ -39,7 +39,7 @@ func (c *Computer) launch(cmd computer.Command, tag string) (*process, error) {
 
 	shell := exec.Command(c.shell)
 	shell.Dir = c.dir
-	shell.Env = slices.Concat(c.env, []string{tag})
+	shell.Env = slices.Concat(c.env, cmd.Env, []string{tag})
 	shell.Stdout, shell.Stderr = printed, printed
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // a new group, and no terminal
 	p := &process{tag: tag, started: time.Now(), done: make(chan struct{})}
