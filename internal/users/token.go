@@ -1,0 +1,42 @@
+package users
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// OwnerToken returns fromEnv, the value of $DOGGED_TOKEN, if that is set.
+// Otherwise it returns the token in the file home/token, which the first caller
+// generates, whether that is a server or a client.
+func OwnerToken(home, fromEnv string) (string, error) {
+	if token := strings.TrimSpace(fromEnv); token != "" {
+		return token, nil
+	}
+	unlock, err := lock(home)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+
+	path := filepath.Join(home, "token")
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("read the owner's token: %w: make the file readable, or set DOGGED_TOKEN", err)
+	}
+	if token := strings.TrimSpace(string(data)); token != "" {
+		return token, nil
+	}
+	token := newToken()
+	if err := writePrivate(path, []byte(token+"\n")); err != nil {
+		return "", err
+	}
+	return token, nil
+}
+
+// newToken has a prefix by which people and secret scanners can recognise it.
+func newToken() string { return "dogged_" + rand.Text() }
