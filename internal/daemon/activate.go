@@ -15,7 +15,7 @@ const firstSystemdSocket = 3
 // Inherited returns the socket that systemd or launchd opened for this process,
 // or nil if there is none. Call it before starting any other process, which
 // would inherit the socket too.
-func Inherited() (net.Listener, error) {
+func Inherited() (*net.TCPListener, error) {
 	pid, count := os.Getenv("LISTEN_PID"), os.Getenv("LISTEN_FDS")
 	for _, name := range []string{"LISTEN_PID", "LISTEN_FDS", "LISTEN_FDNAMES"} {
 		_ = os.Unsetenv(name) // it cannot fail on Unix
@@ -36,12 +36,15 @@ func Inherited() (net.Listener, error) {
 	}
 }
 
-func listenOn(socket *os.File) (net.Listener, error) {
+func listenOn(socket *os.File) (*net.TCPListener, error) {
 	listener, err := net.FileListener(socket)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the inherited socket; run `dogged service install` again: %w", err)
 	}
-	return listener, nil
+	if tcp, ok := listener.(*net.TCPListener); ok {
+		return tcp, nil
+	}
+	return nil, errors.Join(errors.New("the inherited socket is not TCP; run `dogged service install` again"), listener.Close())
 }
 
 // awaitsConnections reports whether fd is an internet socket with no peer.

@@ -37,7 +37,7 @@ func serve(home string) error {
 	fmt.Fprintln(os.Stderr, "starting")
 	listener, err := Inherited()
 	if listener == nil && err == nil {
-		listener, err = net.Listen("tcp", "127.0.0.1:0")
+		listener, err = net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	}
 	if err != nil {
 		return err
