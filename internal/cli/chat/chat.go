@@ -37,6 +37,10 @@ func Run(ctx context.Context, svc api.Service, opts Options) error {
 	if err != nil {
 		return err
 	}
+	_, typed := terminal(opts.In)
+	if _, drawn := terminal(opts.Out); typed && drawn && os.Getenv("TERM") != "dumb" {
+		return runTerminal(ctx, svc, session, opts)
+	}
 	return runLines(ctx, svc, session, opts)
 }
 

@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -114,10 +113,3 @@ func oneLine(text string) string {
 }
 
 func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}

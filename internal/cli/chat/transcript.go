@@ -115,9 +115,7 @@ func (t *transcript) addConversation(body event.Body) {
 	case event.MessageWithdrawn:
 		t.inbox = slices.DeleteFunc(t.inbox, func(m event.MessageReceived) bool { return m.ID == b.ID })
 	case event.Delivered:
-		t.deliver(func(m event.MessageReceived) bool { return slices.Contains(b.IDs, m.ID) })
-	case event.Told:
-		t.deliver(func(event.MessageReceived) bool { return b.Notice == event.NewMessages })
+		t.deliver(b.IDs)
 	case event.Commanded:
 		t.say(t.speech(b.From, b.Text))
 		if b.Reply != "" {
@@ -136,7 +134,8 @@ func (t *transcript) addConversation(body event.Body) {
 }
 
 // deliver draws messages as they reach the agent. Until then they can change.
-func (t *transcript) deliver(delivered func(event.MessageReceived) bool) {
+func (t *transcript) deliver(ids []string) {
+	delivered := func(m event.MessageReceived) bool { return slices.Contains(ids, m.ID) }
 	for _, m := range t.inbox {
 		if !delivered(m) {
 			continue
@@ -151,10 +150,15 @@ func (t *transcript) deliver(delivered func(event.MessageReceived) bool) {
 }
 
 func (p pen) speech(from event.Person, text string) string {
-	if !from.Owner && from.Name != "" {
-		text = from.Name + ": " + text
+	return p.marked(cyan, ">", p.words(bold, signed(from, text)))
+}
+
+// signed names the sender, unless that is the owner.
+func signed(from event.Person, text string) string {
+	if from.Owner || from.Name == "" {
+		return text
 	}
-	return p.marked(cyan, ">", p.words(bold, text))
+	return from.Name + ": " + text
 }
 
 func (t *transcript) addCard(card event.Card) {
