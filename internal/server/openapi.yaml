@@ -1,0 +1,536 @@
+openapi: 3.0.3
+info:
+  title: Dogged
+  version: "1"
+  description: >-
+    Sessions with an agent that can be left alone. A request may hold only the fields that are described here.
+    A reply may gain fields, which a client should ignore.
+security:
+  - token: []
+
+paths:
+  /healthz:
+    get:
+      operationId: health
+      summary: Say that the server is up.
+      security: []
+      responses:
+        "200":
+          description: It is up.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {type: string, enum: [ok]}}}
+        default: {$ref: "#/components/responses/Failure"}
+    head:
+      operationId: ping
+      summary: Say that the server is up, with no body.
+      security: []
+      responses:
+        "200": {description: It is up.}
+
+  /v1/openapi.yaml:
+    get:
+      operationId: describe
+      summary: Get this document.
+      responses:
+        "200":
+          description: This document.
+          content: {application/yaml: {schema: {type: object}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/commands:
+    get:
+      operationId: commands
+      summary: List the slash commands.
+      responses:
+        "200":
+          description: The commands.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [commands]
+                properties: {commands: {type: array, items: {$ref: "#/components/schemas/Command"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/backup:
+    get:
+      operationId: backup
+      summary: Download all data as one archive, while work goes on.
+      responses:
+        "200": {$ref: "#/components/responses/Download"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions:
+    get:
+      operationId: list
+      summary: List or search sessions, newest first.
+      parameters:
+        - {name: dir, in: query, description: Only those in this folder., schema: {type: string}}
+        - {name: q, in: query, description: Only those whose title or conversation has these words., schema: {type: string}}
+        - {name: archived, in: query, description: Archived ones too., schema: {type: boolean}}
+        - {name: limit, in: query, description: 50 if absent or 0. No more than 500 are returned., schema: {type: integer, minimum: 0}}
+      responses:
+        "200":
+          description: The sessions.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [sessions]
+                properties: {sessions: {type: array, items: {$ref: "#/components/schemas/Session"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: create
+      summary: Start a session that the server hosts.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewSession"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: get
+      summary: Say where a session stands.
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Failure"}
+    patch:
+      operationId: update
+      summary: Rename or archive a session.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Update"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: delete
+      summary: Erase a session for good. It is refused while the session works.
+      responses:
+        "204": {description: Erased.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}/messages:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: send
+      summary: Send a message or a slash command. A repeated id does nothing.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Message"}}}
+      responses:
+        "200":
+          description: It is on the disk.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Receipt"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}/messages/{message}:
+    parameters:
+      - {$ref: "#/components/parameters/id"}
+      - {name: message, in: path, required: true, description: The id of a message that is still queued., schema: {type: string}}
+    patch:
+      operationId: editMessage
+      summary: Replace the text of a queued message.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: false, required: [text], properties: {text: {type: string}}}
+      responses:
+        "204": {description: Edited.}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: withdraw
+      summary: Take a message out of the queue.
+      responses:
+        "204": {description: Withdrawn.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}/cards/{card}/answer:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/card"}]
+    post:
+      operationId: answer
+      summary: Answer a pending card, which can be done once.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}
+      responses:
+        "204": {description: Answered.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}/cards/{card}/file:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/card"}]
+    get:
+      operationId: file
+      summary: Download the file of a file card.
+      responses:
+        "200": {$ref: "#/components/responses/Download"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}/orders:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: order
+      summary: Set, edit, pause, resume or clear the goal, or stop the work.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}/events:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: events
+      summary: Read the session's log, and follow it.
+      parameters:
+        - {name: after, in: query, description: Start after the event with this seq., schema: {type: integer, format: int64, minimum: 0}}
+        - {name: Last-Event-ID, in: header, description: 'As "after", which it overrides.', schema: {type: integer, format: int64, minimum: 0}}
+        - {name: follow, in: query, description: 'If false, the stream ends with the log.', schema: {type: boolean, default: true}}
+      responses:
+        "200":
+          description: >-
+            Server-sent events. One with no name holds an Event, and its id is the event's seq. One named "delta" holds
+            a Delta, and has no id. One named "error" holds a Failure, and is the last.
+          content: {text/event-stream: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}/diff:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: diff
+      summary: Download the agent's changes as a patch.
+      parameters:
+        - {name: round, in: query, description: Only this round's. All if absent or 0., schema: {type: integer, minimum: 0}}
+      responses:
+        "200": {$ref: "#/components/responses/Download"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}/undo:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: undo
+      summary: Take back the agent's changes.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Undo"}}}
+      responses:
+        "200":
+          description: What was put back.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Undone"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}/export:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: export
+      summary: Download a session's log (jsonl) or conversation (markdown).
+      parameters:
+        - {name: format, in: query, schema: {type: string, enum: [jsonl, markdown], default: jsonl}}
+      responses:
+        "200": {$ref: "#/components/responses/Download"}
+        default: {$ref: "#/components/responses/Failure"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  parameters:
+    id: {name: id, in: path, required: true, description: "A session's id, or its first letters.", schema: {type: string}}
+    card: {name: card, in: path, required: true, description: A card's id., schema: {type: string}}
+
+  responses:
+    Session:
+      description: Where the session stands.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
+    Download:
+      description: A file. If the server fails midway, it breaks the connection.
+      headers:
+        Content-Disposition: {required: true, schema: {type: string, pattern: ^attachment}}
+        X-Content-Type-Options: {required: true, schema: {type: string, enum: [nosniff]}}
+      content: {application/octet-stream: {schema: {type: string, format: binary}}}
+    Failure:
+      description: >-
+        400 or 405 invalid, 401 unauthorized, 403 forbidden, 404 not_found, 409 conflict, 413 too_large,
+        429 too_many, or 500 internal.
+      headers:
+        Retry-After: {description: "Seconds, with a 429.", schema: {type: integer}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Failure"}}}
+
+  schemas:
+    Strings: {type: array, items: {type: string}}
+
+    # Requests
+
+    NewSession:
+      description: It needs one of dir and git_url.
+      type: object
+      additionalProperties: false
+      properties:
+        dir: {type: string, description: An absolute path on the server.}
+        git_url: {type: string, description: Cloned into a new folder on the server.}
+        title: {type: string}
+        settings:
+          description: >-
+            These override the server's own, by flag name and as a flag's text: model, base-url, price,
+            context-window, fallback-model, computer and review.
+          type: object
+          additionalProperties: {type: string}
+        goal: {$ref: "#/components/schemas/Goal"}
+    Update:
+      type: object
+      additionalProperties: false
+      properties:
+        title: {type: string}
+        archived: {type: boolean}
+    Message:
+      type: object
+      additionalProperties: false
+      required: [id, text]
+      properties:
+        id: {type: string, description: "Chosen by the client, so that it can safely send again."}
+        text: {type: string}
+        files: {type: array, items: {$ref: "#/components/schemas/File"}}
+    File:
+      description: An image or a text file.
+      type: object
+      additionalProperties: false
+      required: [name, data]
+      properties:
+        name: {type: string}
+        data: {type: string, format: byte, nullable: true}
+    Answer:
+      type: object
+      additionalProperties: false
+      required: [decision]
+      properties:
+        decision: {type: string, enum: [reply, approve, approve_as_goal, decline]}
+        text: {type: string, description: "A reply, a reason, an edited draft, or a secret's value."}
+        limits: {$ref: "#/components/schemas/Limits"}
+        replace: {type: boolean, description: Lets approve_as_goal drop an unfinished goal.}
+    Order:
+      description: '"goal" is the new goal for set, the parts to replace for edit, and higher limits for resume.'
+      type: object
+      additionalProperties: false
+      required: [action]
+      properties:
+        action: {type: string, enum: [set, edit, pause, resume, clear, stop]}
+        goal: {$ref: "#/components/schemas/Goal"}
+        replace: {type: boolean, description: Lets set drop an unfinished goal.}
+    Goal:
+      description: In an edit, an absent part stays as it is, and an empty list or metric removes that part.
+      type: object
+      additionalProperties: false
+      properties:
+        objective: {type: string}
+        checks: {$ref: "#/components/schemas/Strings"}
+        metric:
+          type: object
+          additionalProperties: false
+          properties:
+            command: {type: string}
+            target: {type: string, example: ">=75"}
+            regex: {type: string}
+        criteria: {$ref: "#/components/schemas/Strings"}
+        constraints: {$ref: "#/components/schemas/Strings"}
+        scope: {$ref: "#/components/schemas/Strings"}
+        protect: {$ref: "#/components/schemas/Strings"}
+        files: {type: array, items: {$ref: "#/components/schemas/File"}}
+        check_timeout: {type: string, example: 10m}
+        limits: {$ref: "#/components/schemas/Limits"}
+    Limits:
+      description: Written as their flags are.
+      type: object
+      additionalProperties: false
+      properties:
+        usd: {type: string, example: "5"}
+        tokens: {type: string, example: 2M}
+        rounds: {type: string, example: "20"}
+        time: {type: string, example: 8h}
+    Undo:
+      type: object
+      additionalProperties: false
+      properties:
+        to_round:
+          type: integer
+          description: Keep the changes up to this round. If absent, take back all of them or, directly after an undo, that undo.
+
+    # Replies
+
+    Failure:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message]
+          properties:
+            code: {type: string, enum: [invalid, unauthorized, forbidden, not_found, conflict, too_large, too_many, internal]}
+            message: {type: string, description: What to do next.}
+    Session:
+      type: object
+      required: [id, title, dir, model, mode, status, hosted, archived, seq, updated, goal, cards, queue, usd, tokens]
+      properties:
+        id: {type: string}
+        title: {type: string}
+        dir: {type: string}
+        model: {type: string}
+        mode: {type: string, enum: [work, plan]}
+        status: {type: string, enum: [idle, working, plan awaiting review, needs you, waiting, blocked, inactive]}
+        detail: {type: string, description: The reason for the status.}
+        hosted: {type: boolean, description: "By the server, rather than by `dogged run`."}
+        archived: {type: boolean}
+        seq: {type: integer, format: int64, description: Of the last event that this reflects.}
+        updated: {type: string, format: date-time}
+        goal: {$ref: "#/components/schemas/Result"}
+        cards: {type: array, description: "Pending, oldest first.", items: {$ref: "#/components/schemas/Card"}}
+        queue: {type: array, description: Messages that have not been delivered., items: {$ref: "#/components/schemas/Queued"}}
+        usd: {type: number, description: Over the whole session.}
+        tokens: {$ref: "#/components/schemas/Tokens"}
+        match: {type: string, description: The passage that a search found.}
+    Queued:
+      type: object
+      required: [id, from, text]
+      properties:
+        id: {type: string}
+        from: {type: object, required: [name], properties: {name: {type: string}, owner: {type: boolean}}}
+        text: {type: string}
+    Tokens:
+      type: object
+      required: [input, cached, output]
+      properties:
+        input: {type: integer, description: Includes the cached ones.}
+        cached: {type: integer}
+        output: {type: integer}
+    Result:
+      description: A goal and its evidence, as `dogged status --json` prints it. It is null if there is no goal.
+      type: object
+      nullable: true
+      required: [type, session, state, objective, reason, rounds, usd, tokens, checks, summary]
+      properties:
+        type: {type: string, enum: [result]}
+        session: {type: string}
+        state: {type: string, enum: [active, inactive, waiting, paused, blocked, spent, complete]}
+        proof: {type: string, enum: [checked, judged]}
+        reason: {type: string}
+        rounds: {type: integer}
+        usd: {type: number}
+        tokens: {$ref: "#/components/schemas/Tokens"}
+        checks: {type: array, items: {$ref: "#/components/schemas/Check"}}
+        summary: {type: string}
+        objective: {type: string}
+        dir: {type: string}
+        model: {type: string}
+        priced: {type: boolean, description: "If false, usd is not the whole cost."}
+        seconds: {type: number}
+        limits:
+          type: object
+          properties: {usd: {type: number}, tokens: {type: integer}, rounds: {type: integer}, seconds: {type: number}}
+        updated: {type: string, format: date-time}
+        refused: {type: boolean, description: "It was blocked at its start, as unusable."}
+        waiting_for: {type: string}
+        until: {type: string, format: date-time}
+        changes:
+          type: object
+          properties:
+            count: {type: integer}
+            files: {$ref: "#/components/schemas/ChangedFiles"}
+            forbidden: {$ref: "#/components/schemas/ChangedFiles"}
+            tests: {$ref: "#/components/schemas/ChangedFiles"}
+        undone: {type: boolean, description: Since the checks ran.}
+        findings:
+          type: array
+          items:
+            type: object
+            properties:
+              criterion: {type: string}
+              verdict: {type: string, enum: [met, unmet, unverifiable]}
+              evidence: {type: string}
+    ChangedFiles:
+      type: array
+      items: {type: object, properties: {path: {type: string}, note: {type: string}}}
+    Check:
+      description: A check's latest run.
+      type: object
+      required: [command, passed]
+      properties:
+        command: {type: string}
+        passed: {type: boolean}
+        stale: {type: boolean, description: It has not run on the latest files.}
+        failed_at_start: {type: boolean}
+        flaky: {type: boolean}
+        failure: {type: string}
+        output: {type: string}
+        op: {type: string}
+        target: {type: number}
+        value: {type: number}
+        history: {type: array, items: {type: object, properties: {round: {type: integer}, value: {type: number}}}}
+    Card:
+      description: Something to see, and perhaps to answer. Its kind says which fields are set.
+      type: object
+      required: [id, kind]
+      properties:
+        id: {type: string}
+        kind: {type: string, enum: [text, reaction, file, question, approval, draft, secret, payment, plan]}
+        text: {type: string, description: "Markdown, or the emoji of a reaction."}
+        choices: {$ref: "#/components/schemas/Strings"}
+        draft: {type: string}
+        secret: {type: string, description: The name that the value will have.}
+        payment: {type: object, properties: {amount: {type: string}, payee: {type: string}, url: {type: string}}}
+        file: {type: object, properties: {name: {type: string}, blob: {type: string}, size: {type: integer}}}
+        plan:
+          type: object
+          properties:
+            title: {type: string}
+            summary: {type: string}
+            objective: {type: string}
+            scope: {$ref: "#/components/schemas/Strings"}
+            constraints: {$ref: "#/components/schemas/Strings"}
+            steps: {$ref: "#/components/schemas/Strings"}
+            checks: {$ref: "#/components/schemas/Strings"}
+            markdown: {type: string}
+        proposal: {type: object, description: "The change of goal that an approval carries out, in the log's format."}
+    Receipt:
+      type: object
+      required: [id]
+      properties:
+        id: {type: string}
+        repeated: {type: boolean}
+        reply: {type: string, description: "The answer to a slash command, in Markdown."}
+        session: {type: string, description: "The session to move to, after /new."}
+        compose: {type: string, description: "Text to put in the composer, after /goal edit."}
+    Undone:
+      type: object
+      required: [paths, redo]
+      properties:
+        paths: {$ref: "#/components/schemas/Strings"}
+        redo: {type: boolean}
+    Command:
+      type: object
+      required: [name, summary]
+      properties:
+        name: {type: string, example: /goal pause}
+        args: {type: string}
+        summary: {type: string}
+    Event:
+      description: An entry of the log. Its other fields depend on its type.
+      type: object
+      required: [type, v, seq, time, source]
+      properties:
+        type: {type: string, example: message_received}
+        v: {type: integer, description: The version of the log's format.}
+        seq: {type: integer, format: int64, minimum: 1}
+        time: {type: string, format: date-time}
+        source: {type: string, enum: [owner, member, runtime, model, tool]}
+    Delta:
+      description: A piece of the reply that is arriving. It is not stored, and a slow reader may lose some.
+      type: object
+      required: [text]
+      properties:
+        text: {type: string}
+        reasoning: {type: boolean}

@@ -1,0 +1,161 @@
+package server
+
+import (
+	"cmp"
+	_ "embed"
+	"io"
+	"net/http"
+
+	"github.com/dogged/dogged/internal/api"
+)
+
+//go:embed openapi.yaml
+var description []byte
+
+// healthPath is the one path that needs no token.
+const healthPath = "/healthz"
+
+// methods serve one path. Each either replies or returns the error to reply with.
+type methods map[string]func(*call) error
+
+// routes and openapi.yaml must agree, and a test holds them to it.
+var routes = map[string]methods{
+	healthPath:                              {"GET": health, "HEAD": health},
+	"/v1/openapi.yaml":                      {"GET": describe},
+	"/v1/commands":                          {"GET": commands},
+	"/v1/backup":                            {"GET": backup},
+	"/v1/sessions":                          {"GET": list, "POST": create},
+	"/v1/sessions/{id}":                     {"GET": get, "PATCH": update, "DELETE": erase},
+	"/v1/sessions/{id}/messages":            {"POST": send},
+	"/v1/sessions/{id}/messages/{message}":  {"PATCH": editMessage, "DELETE": withdraw},
+	"/v1/sessions/{id}/cards/{card}/answer": {"POST": answer},
+	"/v1/sessions/{id}/cards/{card}/file":   {"GET": file},
+	"/v1/sessions/{id}/orders":              {"POST": order},
+	"/v1/sessions/{id}/events":              {"GET": events},
+	"/v1/sessions/{id}/diff":                {"GET": diff},
+	"/v1/sessions/{id}/undo":                {"POST": undo},
+	"/v1/sessions/{id}/export":              {"GET": export},
+}
+
+func (c *call) session() string { return c.PathValue("id") }
+
+func health(c *call) error { return c.result(map[string]string{"status": "ok"}, nil) }
+
+func describe(c *call) error {
+	return c.reply.whole(http.StatusOK, "application/yaml", description)
+}
+
+func commands(c *call) error {
+	all, err := c.service.Commands(c.Context())
+	return c.result(listOf("commands", all), err)
+}
+
+func backup(c *call) error {
+	return c.download("dogged-backup.tar.gz", func(w io.Writer) error { return c.service.Backup(c.Context(), w) })
+}
+
+func list(c *call) error {
+	params := c.URL.Query()
+	archived, err := parseBool("archived", params.Get("archived"), false)
+	if err != nil {
+		return err
+	}
+	limit, err := parseCount[int]("limit", params.Get("limit"))
+	if err != nil {
+		return err
+	}
+	found, err := c.service.List(c.Context(), api.Query{Dir: params.Get("dir"), Text: params.Get("q"), Archived: archived, Limit: limit})
+	return c.result(listOf("sessions", found), err)
+}
+
+func create(c *call) error {
+	var s api.NewSession
+	if err := c.decode(&s, maxBodyWithFiles); err != nil {
+		return err
+	}
+	return c.result(c.service.Create(c.Context(), s))
+}
+
+func get(c *call) error { return c.result(c.service.Get(c.Context(), c.session())) }
+
+func update(c *call) error {
+	var u api.Update
+	if err := c.decode(&u, maxBody); err != nil {
+		return err
+	}
+	return c.result(c.service.Update(c.Context(), c.session(), u))
+}
+
+func erase(c *call) error { return c.done(c.service.Delete(c.Context(), c.session())) }
+
+func send(c *call) error {
+	var m api.Message
+	if err := c.decode(&m, maxBodyWithFiles); err != nil {
+		return err
+	}
+	return c.result(c.service.Send(c.Context(), c.session(), m))
+}
+
+func editMessage(c *call) error {
+	var edit struct {
+		Text string `json:"text"`
+	}
+	if err := c.decode(&edit, maxBody); err != nil {
+		return err
+	}
+	return c.done(c.service.EditMessage(c.Context(), c.session(), c.PathValue("message"), edit.Text))
+}
+
+func withdraw(c *call) error {
+	return c.done(c.service.Withdraw(c.Context(), c.session(), c.PathValue("message")))
+}
+
+func answer(c *call) error {
+	var a api.Answer
+	if err := c.decode(&a, maxBody); err != nil {
+		return err
+	}
+	return c.done(c.service.Answer(c.Context(), c.session(), c.PathValue("card"), a))
+}
+
+// file leaves the naming to the client, which has the card.
+func file(c *call) error {
+	return c.download("", func(w io.Writer) error { return c.service.File(c.Context(), c.session(), c.PathValue("card"), w) })
+}
+
+func order(c *call) error {
+	var o api.Order
+	if err := c.decode(&o, maxBodyWithFiles); err != nil {
+		return err
+	}
+	return c.result(c.service.Order(c.Context(), c.session(), o))
+}
+
+func diff(c *call) error {
+	round, err := parseCount[int]("round", c.URL.Query().Get("round"))
+	if err != nil {
+		return err
+	}
+	return c.download(c.session()+".patch", func(w io.Writer) error { return c.service.Diff(c.Context(), c.session(), round, w) })
+}
+
+func undo(c *call) error {
+	var u api.Undo
+	if err := c.decode(&u, maxBody); err != nil {
+		return err
+	}
+	return c.result(c.service.Undo(c.Context(), c.session(), u))
+}
+
+func export(c *call) error {
+	format := cmp.Or(c.URL.Query().Get("format"), "jsonl")
+	return c.download(c.session()+"."+format, func(w io.Writer) error { return c.service.Export(c.Context(), c.session(), format, w) })
+}
+
+// listOf wraps a list in an object, which can gain fields. An empty list is [], not null.
+func listOf[T any](name string, items []T) map[string][]T {
+	if items == nil {
+		items = []T{}
+	}
+	return map[string][]T{name: items}
+}
