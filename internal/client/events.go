@@ -81,7 +81,7 @@ func (r *reader) read(ctx context.Context) error {
 	lines := bufio.NewReader(watched{resp.Body, watchdog})
 	for {
 		name, data, err := readFrame(lines)
-		if err == io.EOF { //nolint:errorlint // A wrapped EOF is a broken connection, and no clean end.
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err != nil {

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -87,7 +88,7 @@ func TestOpenStreamsAreCapped(t *testing.T) {
 		const follow = "GET /v1/sessions/s1/events?after=4"
 		var last response
 		for range 1024 {
-			if last = r.ask(follow, ""); last.StatusCode != 200 {
+			if last = r.ask(follow, ""); last.StatusCode != http.StatusOK {
 				r.Fatal(last.Status)
 			}
 		}

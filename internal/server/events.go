@@ -44,8 +44,9 @@ func events(c *call) error {
 	ctx, end := context.WithCancelCause(c.Context())
 	defer end(nil)
 	s := &stream{call: c}
-	helpers.Go(func() { end(s.keepAlive(ctx)) })
+	helpers.Go(func() { end(c.contain(func() error { return s.keepAlive(ctx) })) })
 	helpers.Go(func() {
+		// This is apart from keepAlive, which a dead reader can block.
 		select {
 		case <-stopping(ctx):
 			c.reply.hurry()

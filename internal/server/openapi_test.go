@@ -114,8 +114,17 @@ func TestTheDescribedRoutesAreTheServedOnes(t *testing.T) {
 func TestTheDescribedFieldsAreThoseOfTheTypes(t *testing.T) {
 	schemas := description(t).Components.Schemas
 	for _, v := range []any{
-		api.NewSession{}, api.Update{}, api.Message{}, api.Answer{}, api.Order{}, api.Undo{},
-		api.Session{}, api.Receipt{}, api.Undone{}, api.Command{}, api.Delta{},
+		api.NewSession{},
+		api.Update{},
+		api.Message{},
+		api.Answer{},
+		api.Order{},
+		api.Undo{},
+		api.Session{},
+		api.Receipt{},
+		api.Undone{},
+		api.Command{},
+		api.Delta{},
 	} {
 		goType := reflect.TypeOf(v)
 		compareFields(t, goType.Name(), goType, schemas[goType.Name()].Value)

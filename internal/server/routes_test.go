@@ -23,6 +23,7 @@ var (
 
 // calls has a call for every method of api.Service.
 func calls(ctx context.Context, s api.Service) map[string]func() (any, error) {
+	done := func(err error) (any, error) { return "done", err }
 	download := func(write func(io.Writer) error) (any, error) {
 		var got strings.Builder
 		err := write(&got)
@@ -35,12 +36,12 @@ func calls(ctx context.Context, s api.Service) map[string]func() (any, error) {
 		"Get":         func() (any, error) { return s.Get(ctx, "s1") },
 		"List":        func() (any, error) { return s.List(ctx, api.Query{Dir: "/a b", Text: "c&d", Archived: true, Limit: 7}) },
 		"Update":      func() (any, error) { return s.Update(ctx, "s1", api.Update{Title: new(""), Archived: new(false)}) },
-		"Delete":      func() (any, error) { return nil, s.Delete(ctx, "s1") },
+		"Delete":      func() (any, error) { return done(s.Delete(ctx, "s1")) },
 		"Send":        func() (any, error) { return s.Send(ctx, "s1", api.Message{ID: "m1", Text: "hi", Files: files}) },
-		"EditMessage": func() (any, error) { return nil, s.EditMessage(ctx, "s1", "m 1?#%", "hello") },
-		"Withdraw":    func() (any, error) { return nil, s.Withdraw(ctx, "s1", "..") },
+		"EditMessage": func() (any, error) { return done(s.EditMessage(ctx, "s1", "m 1?#%", "hello")) },
+		"Withdraw":    func() (any, error) { return done(s.Withdraw(ctx, "s1", "..")) },
 		"Answer": func() (any, error) {
-			return nil, s.Answer(ctx, "s1", "c1", api.Answer{Decision: event.ApproveAsGoal, Limits: api.Limits{Time: "8h"}, Replace: true})
+			return done(s.Answer(ctx, "s1", "c1", api.Answer{Decision: event.ApproveAsGoal, Limits: api.Limits{Time: "8h"}, Replace: true}))
 		},
 		"Order":  func() (any, error) { return s.Order(ctx, "s1", api.Order{Action: api.Edit, Goal: goal}) },
 		"Events": func() (any, error) { return collect(s.Events(ctx, "s1", 1, false)) },

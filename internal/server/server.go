@@ -79,19 +79,24 @@ func (h *handler) resource(m methods) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		c := &call{Request: r, handler: h, reply: newReply(w)}
 		defer c.reply.finish()
-		if err := c.run(m); err != nil {
+		if err := c.contain(func() error { return c.run(m) }); err != nil {
 			c.fail(err)
 		}
 	}
 }
 
-func (c *call) run(m methods) (err error) {
+// contain turns a panic into an error, and logs its stack.
+func (c *call) contain(f func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			c.handler.Log.Error("panic", "route", c.Pattern, "cause", cause, "stack", string(debug.Stack()))
 			err = errors.New("panic")
 		}
 	}()
+	return f()
+}
+
+func (c *call) run(m methods) error {
 	if err := c.admit(); err != nil {
 		return err
 	}
