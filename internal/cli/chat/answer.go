@@ -22,7 +22,7 @@ type option struct {
 func optionsFor(card event.Card) []option {
 	approve := option{label: "Approve", word: "yes", answer: api.Answer{Decision: event.Approve}}
 	decline := option{label: "Decline", word: "no", answer: api.Answer{Decision: event.Decline}}
-	explain := option{label: "Decline, and say why", answer: decline.answer, asks: "Why not?"}
+	change := option{label: "Request changes", answer: api.Answer{Decision: event.Reply}, asks: "What should change?"}
 	switch card.Kind {
 	case event.QuestionCard:
 		var choices []option
@@ -32,21 +32,16 @@ func optionsFor(card event.Card) []option {
 		return choices
 	case event.DraftCard:
 		approve.answer.Text = card.Draft
-		return []option{approve, {label: "Edit, then approve", answer: approve.answer, asks: "The text to approve"}, decline, explain}
+		return []option{approve, {label: "Edit, then approve", answer: approve.answer, asks: "The text to approve"}, change, decline}
 	case event.SecretCard:
 		return []option{{label: "Give the value", answer: approve.answer, asks: "The value of " + card.Secret}, decline}
 	case event.PaymentCard:
 		approve.label = "I have paid"
 		return []option{approve, decline}
 	case event.PlanCard:
-		return []option{
-			approve,
-			{label: "Approve as a goal", answer: api.Answer{Decision: event.ApproveAsGoal}},
-			{label: "Request changes", answer: api.Answer{Decision: event.Reply}, asks: "What should change?"},
-			decline,
-		}
+		return []option{approve, {label: "Approve as a goal", answer: api.Answer{Decision: event.ApproveAsGoal}}, change, decline}
 	default:
-		return []option{approve, decline, explain}
+		return []option{approve, decline, {label: "Decline, and say why", answer: decline.answer, asks: "Why not?"}}
 	}
 }
 
