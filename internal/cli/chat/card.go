@@ -12,15 +12,15 @@ import (
 
 // Plain returns a card as plain text, with a question's choices numbered.
 func Plain(card event.Card) string {
-	var p pen
-	text := p.cardBody(card)
+	lines := []string{pen{}.card(card)}
 	for i, choice := range card.Choices {
-		text += fmt.Sprintf("\n%d. %s", i+1, oneLine(choice))
+		lines = append(lines, numbered(i, choice))
 	}
-	if title := cardTitles[card.Kind]; title != "" {
-		return title + "\n" + text
-	}
-	return text
+	return strings.Join(lines, "\n")
+}
+
+func numbered(index int, label string) string {
+	return fmt.Sprintf("%d. %s", index+1, oneLine(label))
 }
 
 var cardTitles = map[event.CardKind]string{

@@ -11,8 +11,15 @@ func TestSavedFileStaysInTheFolderAndReplacesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	equal(t, os.Symlink("elsewhere", "link"), nil)
 	for _, c := range [][2]string{
-		{"a.txt", "a.txt"}, {"a.txt", "a-2.txt"}, {"../a.txt", "a-3.txt"}, {`..\..\b`, "b"}, {"/tmp/c", "c"},
-		{".envrc", "envrc"}, {"..", "file"}, {"", "file-2"}, {"link", "link-2"},
+		{"a.txt", "a.txt"},
+		{"a.txt", "a-2.txt"},
+		{"../a.txt", "a-3.txt"},
+		{`..\..\b`, "b"},
+		{"/tmp/c", "c"},
+		{".envrc", "envrc"},
+		{"..", "file"},
+		{"", "file-2"},
+		{"link", "link-2"},
 	} {
 		file, err := createNew(c[0])
 		if err != nil {

@@ -39,8 +39,10 @@ func (s *screen) View() tea.View {
 // starts. It leaves rows free for the printer, by dropping its own from the top.
 func (s *screen) foot() (lines []string, composerRow int) {
 	s.composer.area.Placeholder = s.placeholder()
-	below := slices.Concat(strings.Split(s.composer.area.View(), "\n"), s.menuLines(), s.attachedLines(), []string{"", s.statusLine()})
-	above := slices.Concat(s.activityLines(), s.queueLines(), s.choiceLines(), []string{"", s.rule()})
+	// The rule is below the cursor: above it, a narrowed terminal would fold it and leave a stray line.
+	rule := s.paint(faint, strings.Repeat("─", s.width-1))
+	below := slices.Concat(strings.Split(s.composer.area.View(), "\n"), s.menuLines(), s.attachedLines(), []string{rule, s.statusLine()})
+	above := slices.Concat(s.activityLines(), s.queueLines(), s.choiceLines(), []string{""}, s.formLines())
 	above = last(above, max(0, s.height-len(below)-2))
 	lines = slices.Concat(above, below)
 	for i, line := range lines {
@@ -49,11 +51,11 @@ func (s *screen) foot() (lines []string, composerRow int) {
 	return lines, len(above)
 }
 
-func (s *screen) rule() string {
-	if s.form != nil {
-		return s.paint(yellow, "── "+oneLine(s.form.title)) + s.paint(faint, "  "+s.form.hint)
+func (s *screen) formLines() []string {
+	if s.form == nil {
+		return nil
 	}
-	return s.paint(faint, strings.Repeat("─", max(0, s.width-1)))
+	return []string{"  " + s.paint(yellow, oneLine(s.form.title)) + s.paint(faint, "  "+s.form.hint)}
 }
 
 func (s *screen) placeholder() string {
@@ -64,6 +66,8 @@ func (s *screen) placeholder() string {
 		return "Your answer"
 	case s.choice.card.Kind == event.PlanCard:
 		return "Choose above, or say what should change"
+	case s.choice.card.Kind == event.SecretCard:
+		return "Choose 1 for the secret; the agent would read it here"
 	default:
 		return "Message · / for commands · @ to attach"
 	}
@@ -130,7 +134,7 @@ func (s *screen) choiceLines() []string {
 		if i == c.selected {
 			style, mark = yellow, "›"
 		}
-		lines = append(lines, strings.Split(s.marked(style, mark, s.words(style, fmt.Sprintf("%d. %s", i+1, oneLine(o.label)))), "\n")...)
+		lines = append(lines, strings.Split(s.marked(style, mark, s.words(style, numbered(i, o.label))), "\n")...)
 	}
 	return append(lines, s.paint(faint, "  ↑ ↓ or a number, then Enter"))
 }

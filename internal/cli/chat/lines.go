@@ -143,7 +143,7 @@ func (c *lineChat) print(ctx context.Context, n news) error {
 		return err
 	}
 	c.add(n)
-	if card, _ := c.pending(); card.ID != c.card.ID && c.current() {
+	if card := c.pending(); card.ID != c.card.ID && c.current() {
 		c.offer(card, optionsFor(card))
 	}
 	for _, line := range c.take() {
@@ -168,7 +168,7 @@ func (c *lineChat) offer(card event.Card, options []option) {
 		c.step("The next line is the value; n declines.")
 	default:
 		for i, o := range options {
-			c.step(fmt.Sprintf("%d. %s", i+1, oneLine(o.label)))
+			c.step(numbered(i, o.label))
 		}
 		c.step(howToAnswer(card, options))
 	}

@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/event"
 )
 
 // A request calls the service, off the program's loop, and so must not touch the
@@ -78,8 +79,7 @@ func (s *screen) moveTo(session api.Session) {
 	s.releaseNotes()
 	s.printer.backlog = append(append(s.printer.backlog, s.take()...), "")
 	s.open(s.pen, session)
-	card, _ := s.pending()
-	s.offer(card)
+	s.offer(event.Card{})
 }
 
 // giveBack reports a failure, and returns the person's words to the composer.

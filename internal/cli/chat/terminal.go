@@ -138,7 +138,7 @@ func (s *screen) hear(n news) tea.Cmd {
 	if n.err != nil || s.planDecided && s.opts.UntilPlanDecided {
 		s.err, s.leaving = n.err, true
 	}
-	if card, _ := s.pending(); card.ID != s.choice.card.ID {
+	if card := s.pending(); card.ID != s.choice.card.ID {
 		s.offer(card)
 	}
 	if !s.asked {

@@ -78,14 +78,14 @@ func (t *transcript) add(n news) {
 // current reports whether all events that the status reflects have been drawn.
 func (t *transcript) current() bool { return t.seen >= t.session.Seq }
 
-// pending returns the card to answer next.
-func (t *transcript) pending() (event.Card, bool) {
+// pending returns the card to answer next, or the zero card.
+func (t *transcript) pending() event.Card {
 	for _, card := range t.session.Cards {
 		if _, drawn := t.cards[card.ID]; drawn {
-			return card, true
+			return card
 		}
 	}
-	return event.Card{}, false
+	return event.Card{}
 }
 
 // step adds a minor entry, which sits close to others of its kind.
@@ -140,11 +140,11 @@ func (t *transcript) deliver(ids []string) {
 		if !delivered(m) {
 			continue
 		}
-		drawn := t.speech(m.From, m.Text)
+		lines := []string{t.speech(m.From, m.Text)}
 		for _, a := range m.Attachments {
-			drawn += "\n" + t.note(faint, "+ "+oneLine(a.Name))
+			lines = append(lines, t.note(faint, "+ "+oneLine(a.Name)))
 		}
-		t.say(drawn)
+		t.say(strings.Join(lines, "\n"))
 	}
 	t.inbox = slices.DeleteFunc(t.inbox, delivered)
 }

@@ -46,13 +46,13 @@ func TestCards(t *testing.T) {
 	}}
 	reaction := event.Card{ID: "r", Kind: event.ReactionCard, Text: "👍"}
 	var sent []event.Body
-	var plainText string
+	var plainText strings.Builder
 	for _, card := range []event.Card{reaction, questionCard, approvalCard, proposal, draftCard, secretCard, paymentCard, fileCard, planCard} {
 		sent = append(sent, event.CardSent{Card: card})
-		plainText += "\n" + Plain(card) + "\n"
+		plainText.WriteString("\n" + Plain(card) + "\n")
 	}
 	golden(t, "cards.txt", ansi.Strip(draw(sent...)))
-	golden(t, "cards-plain.txt", plainText)
+	golden(t, "cards-plain.txt", plainText.String())
 }
 
 func TestTranscript(t *testing.T) {
