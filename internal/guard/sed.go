@@ -14,12 +14,12 @@ var printingScript = sync.OnceValue(func() *regexp.Regexp {
 	const text = `(?:[^/\\\[\n]|\\[^\nc]|\[\^?(?:[^/\\\[\]\n^]|\[:[a-z]+:\])+\])*`
 	const address = `(?:\d+(?:~\d+)?|\+\d+|\$|/` + text + `/)`
 
-	command := `[pdq=]`
+	commands := []string{`[pdq=]`}
 	for _, delimiter := range []string{"/", `\|`, "#"} {
-		command += "|" + strings.ReplaceAll(`s/`+text+`/`+text+`/[gpI\d]*`, "/", delimiter)
+		commands = append(commands, strings.ReplaceAll(`s/`+text+`/`+text+`/[gpI\d]*`, "/", delimiter))
 	}
 	selector := ` *(?:` + address + `(?:,` + address + `)?)? *!?`
-	simple := selector + `(?:` + command + `) *`
+	simple := selector + `(?:` + strings.Join(commands, "|") + `) *`
 	item := `(?:` + simple + `|` + selector + `\{` + simple + `(?:;` + simple + `)*;? *\} *)`
 	return regexp.MustCompile(`^` + item + `(?:;` + item + `)*;?$`)
 })
