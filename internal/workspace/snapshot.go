@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/dogged/dogged/internal/computer"
@@ -27,6 +28,11 @@ func (w *Workspace) Snapshot(ctx context.Context, previous ID) (ID, error) {
 		return "", err
 	}
 	settled := settledBefore(files, time.Now())
+	lock, err := w.store.lock(syscall.LOCK_SH)
+	if err != nil {
+		return "", err
+	}
+	defer lock.Close()
 	cache := w.store.loadStatCache(w.files.Dir())
 	c := capturer{files: w.files, cache: cache, out: w.store.newWriter(slices.Compact([]*snapshot{prev, cache.snapshot})...)}
 	defer c.out.close()

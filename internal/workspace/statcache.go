@@ -52,7 +52,10 @@ type statCache struct {
 	stamps   []stamp
 }
 
-const stampSize = 4 * 8
+const (
+	stampSize       = 4 * 8
+	statCacheSuffix = ".stat"
+)
 
 // lookup returns a file's content if the file is as it was when cached.
 func (c statCache) lookup(f listed) (blob, bool) {
@@ -64,7 +67,7 @@ func (c statCache) lookup(f listed) (blob, bool) {
 }
 
 func (s *store) statCachePath(dir string) string {
-	return filepath.Join(s.dir, digest(sha256.Sum256([]byte(dir))).String()+".stat")
+	return filepath.Join(s.dir, digest(sha256.Sum256([]byte(dir))).String()+statCacheSuffix)
 }
 
 func (s *store) loadStatCache(dir string) statCache {

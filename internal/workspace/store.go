@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -12,7 +11,7 @@ import (
 )
 
 // A store is a folder of snapshots. Its files appear whole and never change, so
-// readers and writers need no lock.
+// readers and writers do not wait for each other. Writers wait only while it is Frozen.
 type store struct {
 	dir string
 
@@ -26,19 +25,21 @@ func (s *store) path(id digest) string {
 	return filepath.Join(s.dir, id.String())
 }
 
+func (s *store) tempDir() string { return filepath.Join(s.dir, "tmp") }
+
 // load returns a snapshot, which the caller must not change.
 func (s *store) load(id ID) (*snapshot, error) {
 	if id == "" {
 		return &snapshot{}, nil
 	}
-	sum, err := hex.DecodeString(id)
-	if err != nil || len(sum) != sumSize {
+	sum, ok := parseID(id)
+	if !ok {
 		return nil, fmt.Errorf("%q is not the ID of a snapshot", id)
 	}
-	if snap := s.recall(digest(sum)); snap != nil {
+	if snap := s.recall(sum); snap != nil {
 		return snap, nil
 	}
-	snap, err := s.decode(digest(sum))
+	snap, err := s.decode(sum)
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +48,20 @@ func (s *store) load(id ID) (*snapshot, error) {
 }
 
 func (s *store) decode(id digest) (*snapshot, error) {
+	pages, err := s.pagesOf(id)
+	if err != nil {
+		return nil, err
+	}
+	snap := &snapshot{id: id, pages: pages}
+	for _, page := range pages {
+		if snap.entries, err = s.appendPage(snap.entries, page); err != nil {
+			return nil, err
+		}
+	}
+	return snap, nil
+}
+
+func (s *store) pagesOf(id digest) ([]blob, error) {
 	trailer, err := readTrailer(s.path(id))
 	if err != nil {
 		return nil, s.readError(id, err)
@@ -55,20 +70,23 @@ func (s *store) decode(id digest) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	snap := &snapshot{id: id}
+	var pages []blob
 	for ; len(table) >= blobSize; table = table[blobSize:] {
-		page := decodeBlob(table)
-		data, err := s.read(page)
-		if err != nil {
-			return nil, err
-		}
-		var ok bool
-		if snap.entries, ok = decodePage(snap.entries, data); !ok {
-			return nil, s.readError(page.holder, errDamaged)
-		}
-		snap.pages = append(snap.pages, page)
+		pages = append(pages, decodeBlob(table))
 	}
-	return snap, nil
+	return pages, nil
+}
+
+func (s *store) appendPage(entries []entry, page blob) ([]entry, error) {
+	data, err := s.read(page)
+	if err != nil {
+		return nil, err
+	}
+	entries, ok := decodePage(entries, data)
+	if !ok {
+		return nil, s.readError(page.holder, errDamaged)
+	}
+	return entries, nil
 }
 
 func readTrailer(name string) ([]byte, error) {

@@ -24,7 +24,7 @@ type writer struct {
 	size int64
 }
 
-// newWriter starts a snapshot. The caller must close the writer.
+// newWriter starts a snapshot. The caller must hold the store's lock, and close the writer.
 func (s *store) newWriter(bases ...*snapshot) *writer {
 	return &writer{store: s, bases: bases}
 }
@@ -83,6 +83,9 @@ func (w *writer) write(data []byte) (int64, error) {
 // commit durably stores the snapshot of entries, which are sorted by path.
 func (w *writer) commit(entries []entry) (digest, error) {
 	id := identify(entries)
+	// The time tells a collector that someone may be about to record this ID. If the
+	// snapshot is new there is no file yet, and none is needed.
+	_ = os.Chtimes(w.store.path(id), time.Time{}, time.Now())
 	for _, base := range w.bases {
 		if base.id == id {
 			return id, nil
@@ -154,10 +157,7 @@ func (w *writer) close() {
 // createTemp creates a file in the store, and removes those that crashes left.
 func (s *store) createTemp() (*os.File, error) {
 	const abandonedAfter = 24 * time.Hour
-	dir := filepath.Join(s.dir, "tmp")
-	if err := makeDurableDir(s.dir); err != nil {
-		return nil, err
-	}
+	dir := s.tempDir()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
