@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 
 	"github.com/dogged/dogged/internal/output"
@@ -64,6 +65,9 @@ func (s *Shell) openOutput(id string) (*os.File, error) {
 		_ = j.capture.Save() // if it fails, the file is missing or short
 	}
 	file, err := os.OpenInRoot(s.outputDir, id)
+	if errors.Is(err, fs.ErrNotExist) && output.Expired(filepath.Join(s.outputDir, filepath.Base(id))) {
+		return nil, fmt.Errorf("the output %q has expired and was deleted; if you need it and that is safe, run the command again", id)
+	}
 	if id == "" || errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("no output is saved under the id %q; use the id from a result that left something out", id)
 	}

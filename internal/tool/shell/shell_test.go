@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dogged/dogged/internal/computer/host"
+	"github.com/dogged/dogged/internal/output"
 	"github.com/dogged/dogged/internal/tool"
 )
 
@@ -117,6 +118,11 @@ func TestWhatIsLeftOutCanBeRead(t *testing.T) {
 	f.want(f.call("output", "8", `{"id":"7","pattern":"("}`), true, "backslash")
 	f.want(f.call("output", "8", `{"id":"6"}`), true, `no output is saved under the id "6"`)
 	f.want(f.call("output", "8", `{"id":"../7"}`), true, "escapes")
+
+	if err := output.Expire(filepath.Join(f.shell.outputDir, "7")); err != nil {
+		t.Fatal(err)
+	}
+	f.want(f.call("output", "8", `{"id":"7"}`), true, `the output "7" has expired`)
 }
 
 func TestOneLongLineCanBeRead(t *testing.T) {
