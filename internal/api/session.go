@@ -34,12 +34,16 @@ type Session struct {
 	Seq      int64      `json:"seq"` // of the last event that this reflects
 	Updated  time.Time  `json:"updated"`
 
-	Goal   *report.Result `json:"goal"`            // null if there is none, or it was cleared
-	Cards  []event.Card   `json:"cards"`           // pending, oldest first
-	Queue  []Queued       `json:"queue"`           // in the order of arrival
-	USD    model.Money    `json:"usd"`             // over the whole session
-	Tokens report.Tokens  `json:"tokens"`          // likewise
-	Match  string         `json:"match,omitempty"` // the passage that a search found
+	Goal *report.Result `json:"goal"` // null if there is none, or it was cleared
+	// LastGoal is the goal that was cleared, while Goal is null. Written is either one as a person would write it.
+	LastGoal *report.Result `json:"last_goal,omitempty"`
+	Written  *Goal          `json:"written,omitempty"`
+
+	Cards  []event.Card  `json:"cards"`           // pending, oldest first
+	Queue  []Queued      `json:"queue"`           // in the order of arrival
+	USD    model.Money   `json:"usd"`             // over the whole session
+	Tokens report.Tokens `json:"tokens"`          // likewise
+	Match  string        `json:"match,omitempty"` // the passage that a search found
 }
 
 // Status is a session's state in a word or three.
@@ -116,6 +120,8 @@ type Answer struct {
 // all of them or, directly after an undo, that undo.
 type Undo struct {
 	ToRound *int `json:"to_round,omitempty"`
+	// Force also takes back what others have changed in the same files since.
+	Force bool `json:"force,omitempty"`
 }
 
 // Undone is what an undo did.

@@ -5,8 +5,10 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +18,7 @@ var Keys = []string{
 	"model", "base_url", "price", "context_window", "fallback_model", "ca_file", "model_timeout",
 	"computer", "review",
 	"max_usd", "max_tokens", "max_rounds", "max_time", "daily_usd", "check_timeout",
+	"server", "listen", "allowed_hosts", "tls_cert", "tls_key", "idle_exit", "resume", "keep_outputs", "notify_command",
 }
 
 // Layer is where a setting comes from. A higher one wins.
@@ -44,6 +47,7 @@ type Config struct {
 	getenv func(string) string
 	file   map[string]string
 	flags  map[string]string
+	hidden []string // keys whose variables do not apply
 }
 
 // Load reads the file in the home folder, if there is one. Flags holds those
@@ -69,10 +73,34 @@ func (c *Config) Get(key string) Setting {
 	if text, given := c.flags[flag]; given {
 		return Setting{Text: strings.TrimSpace(text), Layer: Flag, Origin: "--" + flag}
 	}
+	if slices.Contains(c.hidden, key) {
+		return c.InFile(key)
+	}
 	if text := strings.TrimSpace(c.getenv(variable)); text != "" {
 		return Setting{Text: text, Layer: Variable, Origin: variable}
 	}
 	return c.InFile(key)
+}
+
+// With returns the settings with more flags, and without the flags and variables of the hidden keys.
+func (c *Config) With(flags map[string]string, hidden ...string) *Config {
+	changed := *c
+	changed.flags, changed.hidden = map[string]string{}, hidden
+	for flag, text := range c.flags {
+		if !slices.Contains(hidden, strings.ReplaceAll(flag, "-", "_")) {
+			changed.flags[flag] = text
+		}
+	}
+	maps.Copy(changed.flags, flags)
+	return &changed
+}
+
+// Given is a setting that came with a request, as its flag would. Empty text is not set.
+func Given(key, text string) Setting {
+	if text == "" {
+		return Setting{}
+	}
+	return Setting{Text: strings.TrimSpace(text), Layer: Flag, Origin: "--" + strings.ReplaceAll(key, "_", "-")}
 }
 
 // InFile returns a setting as the file has it, whatever overrides it.

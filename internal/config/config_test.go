@@ -38,12 +38,12 @@ func TestFlagsBeatVariablesBeatTheFile(t *testing.T) {
 
 func TestABadFileSaysWhatIsWrong(t *testing.T) {
 	for file, want := range map[string]string{
-		"max_ust = 5":                           `"max_ust" is not a setting`,
-		"max_usd = [5]":                         "must be a string or a number",
-		"\nmodel = a/b":                         "line 2",
-		"[models.'a/b']\nmax_usd = 5":           "go above the first [section]",
-		"[models.'a/b']\nprice = {input = 1}":   "both input and output",
-		"[models.b]\ncontext_window = 9000":     "PROVIDER/NAME",
+		"max_ust = 5":                               `"max_ust" is not a setting`,
+		"max_usd = [5]":                             "must be a string or a number",
+		"\nmodel = a/b":                             "line 2",
+		"[models.'a/b']\nmax_usd = 5":               "go above the first [section]",
+		"[models.'a/b']\nprice = {input = 1}":       "both input and output",
+		"[models.b]\ncontext_window = 9000":         "PROVIDER/NAME",
 		"[models.'a/b'.price]\ninput=nan\noutput=1": "zero or more",
 	} {
 		if _, err := load(t, file, nil, nil); err == nil || !strings.Contains(err.Error(), want) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/output"
@@ -20,18 +19,14 @@ const (
 	attachmentAdvice = "put it in the workspace and name it in the objective instead"
 )
 
-// AttachFile reads one of the person's files as an attachment.
-func AttachFile(path string) (event.Attachment, error) {
+// ReadAttachment reads no more of a file than Attach needs in order to refuse it.
+func ReadAttachment(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return event.Attachment{}, err
+		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxAttachedFile+1))
-	if err != nil {
-		return event.Attachment{}, err
-	}
-	return Attach(filepath.Base(path), data)
+	return io.ReadAll(io.LimitReader(file, maxAttachedFile+1))
 }
 
 // Attach makes an attachment of an image or a text file.

@@ -30,7 +30,11 @@ func Complete(c computer.Files, draft *event.Contract) (programs []string, err e
 	if draft.Protect, err = CleanGlobs(draft.Protect, c.Dir()); err != nil {
 		return nil, &Error{fmt.Errorf("--protect: %w", err)}
 	}
-	draft.Scripts = nil
+	// A script that the agent has deleted cannot be found again, and stays protected.
+	draft.Scripts = slices.DeleteFunc(slices.Clone(draft.Scripts), func(script string) bool {
+		_, err := c.Lstat(script)
+		return err == nil || names(draft.Scope, script)
+	})
 	for _, spec := range draft.Checks {
 		needs, err := check.Inspect(c, spec.Command)
 		if err != nil {
@@ -78,11 +82,13 @@ func Protected(c event.Contract) []string {
 	return globs
 }
 
+// Quote makes any text one word of a shell command.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
 // NeedPrograms refuses a program that is not on the computer's PATH.
 func NeedPrograms(ctx context.Context, c computer.Computer, programs []string) error {
 	for _, program := range slices.Compact(slices.Sorted(slices.Values(programs))) {
-		quoted := "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
-		p, err := computer.Run(ctx, c, computer.Command{Script: "command -v -- " + quoted, Output: io.Discard})
+		p, err := computer.Run(ctx, c, computer.Command{Script: "command -v -- " + Quote(program), Output: io.Discard})
 		if err != nil {
 			return err
 		}

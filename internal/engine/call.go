@@ -12,9 +12,13 @@ import (
 )
 
 func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
-	call, fits := d.fitDay(call)
-	if !fits {
-		return nil
+	if day := d.dayLeft; day != nil {
+		d.dayLeft = nil
+		smaller, fits := call.Within(day.Left)
+		if !fits {
+			return d.perform(ctx, d.state.OverDailyLimit(call, d.engine.DailyLimit, day.Left, day.Held, d.engine.Now()))
+		}
+		call = smaller
 	}
 	started := event.CallStarted{Purpose: call.Purpose, Model: call.Model.ID(), Reserved: call.Worst()}
 	request := &model.Request{Conversation: d.state.ID, MaxOutput: call.MaxOutput}
@@ -33,7 +37,7 @@ func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
 		return err
 	}
 
-	ctx, end := d.beginStep(ctx, call.Time)
+	ctx, end := d.beginStep(ctx, call, call.Time)
 	reply, err := d.send(ctx, call.Model, request)
 	took := end()
 	if err == nil {
@@ -48,33 +52,14 @@ func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
 	return nil
 }
 
-// fitDay shrinks a call to what the ledger last said was left of the day. If
-// that cannot be done, it records what happens instead.
-func (d *Driver) fitDay(call session.CallModel) (session.CallModel, bool) {
-	day := d.dayLeft
-	if day == nil {
-		return call, true
-	}
-	d.dayLeft = nil
-	smaller, fits := call.Within(day.Left)
-	switch {
-	case fits:
-	case call.Purpose == event.HandOff:
-		d.handOff(session.HandOff{Reason: d.state.Goal.Ending.Reason})
-	default:
-		d.decide(event.Runtime, session.OverDailyLimit(call, d.engine.DailyLimit, day.Left, day.Held, d.engine.Now()))
-	}
-	return smaller, fits
-}
-
 func (d *Driver) send(ctx context.Context, endpoint model.Endpoint, request *model.Request) (model.Reply, error) {
-	client := d.clients[endpoint.ID()]
+	client := d.clients[endpoint.ID()+endpoint.BaseURL]
 	if client == nil {
 		var err error
 		if client, err = d.engine.OpenModel(endpoint); err != nil {
 			return model.Reply{}, err
 		}
-		d.clients[endpoint.ID()] = client
+		d.clients[endpoint.ID()+endpoint.BaseURL] = client
 	}
 	var onDelta func(model.Delta)
 	if show := d.engine.OnDelta; show != nil {

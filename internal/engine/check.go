@@ -17,7 +17,7 @@ func (d *Driver) runCheck(ctx context.Context, a session.RunCheck) error {
 	if err := d.commit(ctx); err != nil {
 		return err
 	}
-	ctx, end := d.beginStep(ctx, a.Time)
+	ctx, end := d.beginStep(ctx, a, a.Time)
 	ended := contract.Run(ctx, d.computer, a.Check, contract.RunOptions{
 		Timeout: d.state.Goal.Contract.CheckTimeout,
 		Room:    a.Room,

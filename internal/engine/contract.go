@@ -26,7 +26,7 @@ func (e *Engine) Admit(ctx context.Context, s *session.State, draft *event.Contr
 func (e *Engine) visit(s *session.State) (computer.Computer, error) {
 	visitor := s.SessionCreated
 	visitor.ID = newID()
-	return e.OpenComputer(visitor)
+	return e.computer(visitor)
 }
 
 // admit completes a contract, refuses one whose checks cannot run, and stores its images.
@@ -38,18 +38,24 @@ func (e *Engine) admit(ctx context.Context, c computer.Computer, draft *event.Co
 	if err := contract.NeedPrograms(ctx, c, programs); err != nil {
 		return err
 	}
-	draft.Attachments = slices.Clone(draft.Attachments)
-	for i, a := range draft.Attachments {
+	draft.Attachments, err = e.StoreImages(draft.Attachments)
+	return err
+}
+
+// StoreImages returns attachments whose images are stored, for an event to point to.
+func (e *Engine) StoreImages(attachments []event.Attachment) ([]event.Attachment, error) {
+	attachments = slices.Clone(attachments)
+	for i, a := range attachments {
 		if a.Image == nil || a.Image.Blob != "" {
 			continue
 		}
 		stored, err := e.storeImage(*a.Image)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		draft.Attachments[i].Image = &stored
+		attachments[i].Image = &stored
 	}
-	return nil
+	return attachments, nil
 }
 
 func (e *Engine) storeImage(image model.Image) (_ model.Image, err error) {

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/dogged/dogged/internal/computer"
@@ -12,6 +14,7 @@ import (
 	"github.com/dogged/dogged/internal/prompt"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/store"
+	"github.com/dogged/dogged/internal/tool/shell"
 	"github.com/dogged/dogged/internal/tool/toolbox"
 )
 
@@ -24,7 +27,10 @@ type Driver struct {
 	// These are opened when an action first needs them.
 	computer computer.Computer
 	tools    *toolbox.Box
+	shell    *shell.Shell
 	clients  map[string]model.Client
+	// toolsOnlyRead means that nothing has run on the computer outside plan mode.
+	toolsOnlyRead bool
 
 	// dayLeft is why the last reservation was refused, for the next one to heed.
 	dayLeft *store.DailyLimitError
@@ -44,65 +50,80 @@ func (e *Engine) Drive(ctx context.Context, id string) (*Driver, error) {
 	if err != nil {
 		return nil, errors.Join(err, lease.Release())
 	}
+	if lease.Epoch > 1 {
+		alive := slices.MaxFunc([]time.Time{lease.LastAlive, j.state.Updated}, time.Time.Compare)
+		if reopened := j.state.Reopen(alive); reopened != nil {
+			j.fact(event.Runtime, reopened...)
+		}
+	}
 	return &Driver{journal: j, lease: lease, clients: map[string]model.Client{}}, nil
 }
 
 // Close ends the session's processes and lets go of it.
-func (d *Driver) Close() (err error) {
-	if d.computer != nil {
-		err = d.computer.Close()
+func (d *Driver) Close() error { return errors.Join(d.closeComputer(), d.lease.Release()) }
+
+func (d *Driver) closeComputer() error {
+	c := d.computer
+	if d.computer, d.tools, d.shell = nil, nil, nil; c == nil {
+		return nil
 	}
-	return errors.Join(err, d.lease.Release())
+	return c.Close()
 }
 
 // State is the session as the driver last saw it. It must not be changed.
 func (d *Driver) State() *session.State { return d.state }
 
-// Advance acts until the session has nothing to do, and returns when it next
-// will: the zero time means when a command arrives. If ctx ends, the step under
-// way is stopped and recorded, the goal stays active, and the cause is returned.
-func (d *Driver) Advance(ctx context.Context) (wake time.Time, err error) {
-	return d.advanceWhile(ctx, func() bool { return true })
+// Advance acts until the session has nothing to do, and returns what will wake it.
+// If ctx ends, the step under way is stopped and recorded, the goal stays active,
+// and the cause is returned.
+func (d *Driver) Advance(ctx context.Context) (Wake, error) {
+	return d.advance(ctx, (*session.State).Next)
 }
 
-// Settle tidies up after a goal that is no longer active, and starts no work.
+// Settle tidies up after a crash or a stop, and starts no work.
 func (d *Driver) Settle(ctx context.Context) error {
-	_, err := d.advanceWhile(ctx, func() bool { return d.state.Goal != nil && d.state.Goal.State != event.Active })
+	_, err := d.advance(ctx, (*session.State).Tidy)
 	return err
 }
 
-func (d *Driver) advanceWhile(ctx context.Context, wanted func() bool) (time.Time, error) {
+func (d *Driver) advance(ctx context.Context, next func(*session.State, time.Time) session.Action) (Wake, error) {
 	if err := d.CatchUp(ctx); err != nil {
-		return time.Time{}, err
+		return Wake{}, err
 	}
 	for {
-		var action session.Action = session.Idle{}
-		if ctx.Err() == nil && wanted() {
-			action = d.state.Next(d.engine.Now())
+		if d.state.Planning && d.tools != nil && !d.toolsOnlyRead {
+			// What the agent left running could change the workspace.
+			if err := d.closeComputer(); err != nil {
+				return Wake{}, err
+			}
 		}
-		err := d.perform(ctx, action)
-		if errors.Is(err, errRethink) {
-			continue
+		var action session.Action
+		if ctx.Err() == nil {
+			action = next(d.state, d.engine.Now())
 		}
-		if err != nil && !errors.Is(err, context.Cause(ctx)) {
-			return time.Time{}, err
-		}
-		if idle, ok := action.(session.Idle); ok {
-			return idle.Until, context.Cause(ctx)
+		idle, isIdle := action.(session.Idle)
+		if action != nil && !isIdle {
+			if err := d.perform(ctx, action); err != nil && !errors.Is(err, errRethink) && ctx.Err() == nil {
+				return Wake{}, err
+			}
+		} else if wake, err := d.idle(ctx, idle); !errors.Is(err, errRethink) {
+			return wake, cmp.Or(err, context.Cause(ctx))
 		}
 	}
 }
 
 func (d *Driver) perform(ctx context.Context, action session.Action) error {
 	switch a := action.(type) {
-	case session.Idle:
-		return d.commit(ctx)
+	case session.Deliver:
+		d.decide(event.Runtime, prompt.Delivery(a.Items, d.engine.Now()))
+	case session.Notify:
+		return d.notify(ctx, a)
 	case session.Record:
 		d.decide(event.Runtime, a.Events...)
 	case session.StartRound:
 		d.decide(event.Runtime, prompt.Round(d.state))
 	case session.Tell:
-		d.decide(event.Runtime, prompt.Notice(d.state, a.Notice))
+		d.decide(event.Runtime, prompt.Notice(d.state, a.Notice, d.engine.Now()))
 	case session.Compact:
 		d.decide(event.Runtime, prompt.Compaction(d.state, d.history, a.Summary))
 	case session.HandOff:
@@ -148,7 +169,7 @@ func (d *Driver) openComputer(ctx context.Context) error {
 	if d.computer != nil {
 		return nil
 	}
-	c, err := d.engine.OpenComputer(d.state.SessionCreated)
+	c, err := d.engine.computer(d.state.SessionCreated)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -18,11 +19,13 @@ import (
 	"github.com/dogged/dogged/internal/prompt"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/store"
+	"github.com/dogged/dogged/internal/vault"
 )
 
 // Engine is what all sessions of a process share. It is safe for concurrent use.
 type Engine struct {
 	Store *store.Store
+	Vault *vault.Vault
 	// OpenModel returns a client for one conversation.
 	OpenModel func(model.Endpoint) (model.Client, error)
 	// OpenComputer returns the computer of a session, whose System and Tools may not be set yet.
@@ -33,70 +36,107 @@ type Engine struct {
 	DailyLimit model.Money
 	// OnDelta, if set, sees replies as they stream.
 	OnDelta func(session string, delta model.Delta)
+	// Notify, if set, alerts the owner that a session needs them.
+	Notify func(ctx context.Context, session, text string)
 }
 
-// Start creates a session in dir with a goal, and returns its id. The contract
-// is verified on the session's computer first. Nothing is spent until it is driven.
-func (e *Engine) Start(ctx context.Context, dir string, settings event.Settings, goal session.SetGoal) (string, error) {
-	if err := e.Store.FolderFree(ctx, dir); err != nil {
-		return "", err
+// computer opens a session's computer, whose commands see the vault's secrets.
+func (e *Engine) computer(s event.SessionCreated) (computer.Computer, error) {
+	c, err := e.OpenComputer(s)
+	if err != nil {
+		return nil, err
 	}
-	created := event.SessionCreated{ID: newID(), Dir: dir, Role: event.Agent, Settings: settings}
-	c, err := e.OpenComputer(created)
+	return e.Vault.Wrap(c), nil
+}
+
+// NewSession is what Create needs.
+type NewSession struct {
+	ID       string // made up if empty
+	Dir      string
+	Settings event.Settings
+	// Goal, if set, is verified on the session's computer first.
+	Goal *session.SetGoal
+	// Commands are carried out in the same commit.
+	Commands []session.Command
+}
+
+// Create creates a session, and returns its id. Nothing is spent until it is driven.
+func (e *Engine) Create(ctx context.Context, n NewSession) (string, error) {
+	created := event.SessionCreated{ID: cmp.Or(n.ID, newID()), Dir: n.Dir, Role: event.Agent, Settings: n.Settings}
+	c, err := e.computer(created)
 	if err != nil {
 		return "", err
 	}
 	defer c.Close()
-	if err := e.admit(ctx, c, &goal.Contract); err != nil {
-		return "", err
+	if n.Goal != nil {
+		goal := *n.Goal
+		if err := e.admit(ctx, c, &goal.Contract); err != nil {
+			return "", err
+		}
+		n.Commands = append(slices.Clip(n.Commands), goal)
 	}
-	place := prompt.Place{Dir: dir, System: runtime.GOOS, Date: e.Now().Format(time.DateOnly), Guides: prompt.ReadGuides(c)}
-	created.System = prompt.AgentSystem(place, session.RoomIn(settings.Model))
-	created.Tools = e.agentTools(c, created.ID).Specs()
+	place := prompt.Place{Dir: n.Dir, System: runtime.GOOS, Date: e.Now().Format(time.DateOnly), Guides: prompt.ReadGuides(c)}
+	tools, _ := e.agentTools(c, created.ID)
+	created.System, created.Tools = prompt.AgentSystem(place, session.RoomIn(n.Settings.Model)), tools.Specs()
 
 	j := e.newJournal()
 	j.decide(event.Owner, created)
-	events, err := j.state.Decide(goal)
-	if err != nil {
+	if _, err := j.obey(session.Owner, n.Commands); err != nil {
 		return "", err
 	}
-	j.decide(event.Owner, events...)
 	return created.ID, e.Store.Append(ctx, j.batch())
 }
 
 // Submit carries out the owner's commands, all or none. When it returns they are
 // on the disk, and no call that they forbid can start.
 func (e *Engine) Submit(ctx context.Context, id string, commands ...session.Command) error {
-	for {
-		batches, err := e.obey(ctx, id, commands)
-		if err != nil {
-			return err
-		}
-		if err := e.Store.Append(ctx, batches...); !errors.Is(err, store.ErrConflict) {
-			return err
-		}
-	}
+	return e.SubmitAs(ctx, id, session.Owner, commands...)
 }
 
-func (e *Engine) obey(ctx context.Context, id string, commands []session.Command) ([]store.Batch, error) {
+// SubmitAs is Submit for any person.
+func (e *Engine) SubmitAs(ctx context.Context, id string, by event.Person, commands ...session.Command) error {
+	prepare := func() ([]store.Batch, error) { return e.prepare(ctx, id, by, commands) }
+	batches, err := prepare()
+	if err == nil {
+		err = e.Store.Append(ctx, batches...)
+	}
+	if errors.Is(err, store.ErrConflict) {
+		return e.Store.AppendAlone(ctx, prepare)
+	}
+	return err
+}
+
+// DeclinedError is the rules' refusal of a command.
+type DeclinedError struct{ Err error }
+
+func (e *DeclinedError) Error() string { return e.Err.Error() }
+func (e *DeclinedError) Unwrap() error { return e.Err }
+
+// prepare also dismisses a judge that the commands leave with nothing to decide.
+func (e *Engine) prepare(ctx context.Context, id string, by event.Person, commands []session.Command) ([]store.Batch, error) {
 	j, err := e.loadJournal(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	dismiss := false
-	for _, command := range commands {
-		events, err := j.state.Decide(command)
-		if err != nil {
-			return nil, err
-		}
-		j.decide(event.Owner, events...)
-		dismiss = dismiss || slices.ContainsFunc(events, session.DismissesJudge)
+	events, err := j.obey(by, commands)
+	if err != nil || j.state.Judge == nil || !slices.ContainsFunc(events, session.DismissesJudge) {
+		return []store.Batch{j.batch()}, err
 	}
-	if j.state.Judge == "" || !dismiss {
-		return []store.Batch{j.batch()}, nil
-	}
-	judge, err := e.obey(ctx, j.state.Judge, []session.Command{session.Clear{}})
+	judge, err := e.prepare(ctx, j.state.Judge.Session, session.Owner, []session.Command{session.Clear{}})
 	return append(judge, j.batch()), err
+}
+
+// obey stages the events of commands, and returns them.
+func (j *journal) obey(by event.Person, commands []session.Command) (all []event.Body, err error) {
+	for _, command := range commands {
+		events, err := j.state.Decide(by, command)
+		if err != nil {
+			return nil, &DeclinedError{err}
+		}
+		j.decide(by.Source(), events...)
+		all = append(all, events...)
+	}
+	return all, nil
 }
 
 // newID is short enough to type, and has 50 random bits.

@@ -68,9 +68,11 @@ func mayRestart(req *modeltest.Request) bool {
 	return req.Replies() == 0 && (isSide(req) || isJudge(req) || isCompacted(req))
 }
 
-func isSide(req *modeltest.Request) bool      { return req.System == prompt.SideSystem }
-func isJudge(req *modeltest.Request) bool     { return req.HasTool("findings") }
-func isCompacted(req *modeltest.Request) bool { return strings.Contains(req.Text(), "your history was shortened") }
+func isSide(req *modeltest.Request) bool  { return req.System == prompt.SideSystem }
+func isJudge(req *modeltest.Request) bool { return req.HasTool("findings") }
+func isCompacted(req *modeltest.Request) bool {
+	return strings.Contains(req.Text(), "your history was shortened")
+}
 
 func (r *rig) must(err error) {
 	r.Helper()

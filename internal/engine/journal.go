@@ -25,9 +25,9 @@ type journal struct {
 	state   *session.State
 	history prompt.History // kept only for a driver
 
-	staged  []event.Event
-	facts   int // how many of staged are facts
-	charges []store.Charge
+	staged   []event.Event
+	outcomes []func() // each stages some of the facts
+	charges  []store.Charge
 }
 
 func (e *Engine) newJournal() *journal { return &journal{engine: e, state: &session.State{}} }
@@ -40,8 +40,14 @@ func (e *Engine) loadJournal(ctx context.Context, id string) (*journal, error) {
 // fact stages the result of an action. Nothing else may be staged before it but
 // other facts, which holds because every action commits before it acts.
 func (j *journal) fact(source event.Source, bodies ...event.Body) {
-	j.decide(source, bodies...)
-	j.facts = len(j.staged)
+	j.outcome(func() { j.decide(source, bodies...) })
+}
+
+// outcome is fact for a result that depends on the state. After a conflict, stage
+// is called again.
+func (j *journal) outcome(stage func()) {
+	j.outcomes = append(j.outcomes, stage)
+	stage()
 }
 
 // decide stages events that follow from the present state.
@@ -94,20 +100,19 @@ func (j *journal) commit(ctx context.Context, others ...store.Batch) error {
 	}
 	err := j.engine.Store.Append(ctx, append(others, j.batch())...)
 	if err == nil {
-		j.staged, j.facts, j.charges = nil, 0, nil
+		j.staged, j.outcomes, j.charges = nil, nil, nil
 		return nil
 	}
 	if _, overDay := errors.AsType[*store.DailyLimitError](err); !overDay && !errors.Is(err, store.ErrConflict) {
 		return err
 	}
-	facts := j.staged[:j.facts]
+	outcomes := j.outcomes
 	if err := j.reload(ctx); err != nil {
 		return err
 	}
-	for _, e := range facts {
-		j.stage(e)
+	for _, stage := range outcomes {
+		j.outcome(stage)
 	}
-	j.facts = len(facts)
 	return errors.Join(errRethink, err)
 }
 
@@ -131,8 +136,11 @@ func (j *journal) loadHistory(ctx context.Context) error {
 	return nil
 }
 
-// CatchUp folds what others have appended. Nothing may be staged.
+// CatchUp folds what others have appended.
 func (j *journal) CatchUp(ctx context.Context) error {
+	if len(j.staged) > 0 {
+		return nil // the commit of those will do it
+	}
 	for e, err := range j.engine.Store.Events(context.WithoutCancel(ctx), j.state.ID, j.state.Seq) {
 		if err != nil {
 			return err

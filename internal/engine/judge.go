@@ -47,8 +47,8 @@ func (d *Driver) runJudge(ctx context.Context, a session.RunJudge) error {
 		return err
 	}
 	defer judge.Close()
-	// The parent waits as long as its judge does, unless a person cut that short.
-	if wait := judge.state.Wait; wait != nil && d.state.Wait == nil && d.state.Goal.State == event.Active {
+	// The parent waits as long as its judge does, unless a person has resumed it.
+	if judge.state.Wait != nil && d.state.Wait == nil && judge.state.Goal.State == event.Active {
 		if err := d.engine.Submit(ctx, a.Session, session.Resume{}); err != nil {
 			return err
 		}
@@ -58,8 +58,8 @@ func (d *Driver) runJudge(ctx context.Context, a session.RunJudge) error {
 		return err
 	}
 	// These are decisions, since they can be derived again from the judge's log.
-	if wake.IsZero() {
-		d.decide(event.Runtime, judge.state.Ruling()...)
+	if wake.Never() {
+		d.decide(event.Runtime, d.state.Ruling(judge.state)...)
 	} else {
 		d.decide(event.Runtime, *judge.state.Wait)
 	}

@@ -3,9 +3,11 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/dogged/dogged/internal/awake"
 	"github.com/dogged/dogged/internal/computer"
@@ -20,10 +22,11 @@ import (
 )
 
 func (e *Engine) workspace(c computer.Files, g *session.Goal) *workspace.Workspace {
-	return workspace.Open(c, e.Store.SnapshotDir(), workspace.Options{
-		Protect: contract.Protected(g.Contract),
-		Exclude: []string{e.Store.Home()},
-	})
+	opts := workspace.Options{Protect: contract.Protected(g.Contract)}
+	if !strings.HasPrefix(c.Dir(), e.Store.Home()+"/") { // as a cloned workspace is
+		opts.Exclude = []string{e.Store.Home()}
+	}
+	return workspace.Open(c, e.Store.SnapshotDir(), opts)
 }
 
 func (d *Driver) workspace() *workspace.Workspace {
@@ -39,9 +42,9 @@ func (d *Driver) snapshot(ctx context.Context, a session.Snapshot) error {
 	}
 	// A pause does not interrupt this: it is how the agent's changes are told from the person's.
 	watch := awake.Start(math.MaxInt64, func() {})
-	taken, err := d.takeSnapshot(ctx, a.Moment, a.Moment != event.AfterWork)
+	taken, err := takeSnapshot(ctx, d.workspace(), d.state.Goal, a.Moment)
 	taken.Took = watch.Stop()
-	if err != nil && ctx.Err() == nil && d.state.Goal.Files.ID == "" {
+	if err != nil && ctx.Err() == nil && d.state.Goal.Files.ID == "" && d.state.Goal.Unfinished() {
 		// No work has begun, so the goal need not go on holding the folder.
 		d.decide(event.Runtime, event.GoalStopped{State: event.Blocked, Reason: "cannot snapshot the workspace: " + err.Error()})
 		return nil
@@ -53,60 +56,58 @@ func (d *Driver) snapshot(ctx context.Context, a session.Snapshot) error {
 	return nil
 }
 
-// takeSnapshot records the workspace. If byOthers is set, what has changed since
-// the last snapshot goes into the base as well, and so is not the agent's.
-func (d *Driver) takeSnapshot(ctx context.Context, moment event.Moment, byOthers bool) (event.Snapshotted, error) {
-	w, last := d.workspace(), d.state.Goal.Files
-	taken := event.Snapshotted{Moment: moment, Base: last.Base}
-	var err error
+// takeSnapshot records the workspace, and moves the goal's base past every change
+// since the last snapshot that is not the agent's.
+func takeSnapshot(ctx context.Context, w *workspace.Workspace, g *session.Goal, moment event.Moment) (taken event.Snapshotted, err error) {
+	last := g.Files
+	taken = event.Snapshotted{Goal: g.ID, Moment: moment, Began: time.Now()}
 	if taken.ID, err = w.Snapshot(ctx, last.ID); err != nil {
 		return taken, err
 	}
-	if last.ID == "" {
-		taken.Base = taken.ID
-	} else if byOthers {
-		if taken.Base, err = w.Rebase(last.Base, last.ID, taken.ID); err != nil {
+	if taken.Base = taken.ID; last.ID != "" {
+		theirs, err := contract.OthersChanges(w, g, taken.ID)
+		if err != nil {
+			return taken, err
+		}
+		if taken.Base, err = w.Rebase(last.Base, last.ID, taken.ID, theirs); err != nil {
 			return taken, err
 		}
 	}
-	taken.Changes, err = contract.Audit(w, d.state.Goal.Contract, taken.Base, taken.ID)
+	taken.Changes, err = contract.Audit(w, g.Contract, taken.Base, taken.ID)
 	return taken, err
 }
 
 // revert performs the agent's request to take some of its changes back.
-func (d *Driver) revert(ctx context.Context, request goal.RevertRequest) tool.Result {
-	paths, err := d.revertPaths(ctx, request.Paths)
-	switch {
-	case err != nil:
-		return typed.Fail(err)
-	case len(paths) == 0:
-		return typed.Text("You have changed nothing there.")
-	default:
-		return typed.Text("Reverted %s.", output.Clip(strings.Join(paths, ", "), d.state.Room()/2))
+func (d *Driver) revert(ctx context.Context, request goal.RevertRequest) (tool.Result, error) {
+	if g := d.state.Goal; g == nil || !g.Files.AgentAtWork {
+		return tool.Result{}, errors.New("changes are tracked only while there is a goal; use git, or edit the files")
 	}
-}
-
-func (d *Driver) revertPaths(ctx context.Context, wanted []string) (paths []string, err error) {
-	globs, err := contract.CleanGlobs(wanted, d.state.Dir)
+	globs, err := contract.CleanGlobs(request.Paths, d.state.Dir)
 	if err != nil {
-		return nil, err
+		return tool.Result{}, err
 	}
-	for _, path := range wanted {
+	for _, path := range request.Paths {
 		globs = append(globs, workspace.Literal(path)) // a name may contain [ or *
 	}
-	w, files := d.workspace(), d.state.Goal.Files
-	now, err := w.Snapshot(ctx, files.ID)
+	w := d.workspace()
+	now, err := takeSnapshot(ctx, w, d.state.Goal, event.AfterWork)
 	if err != nil {
-		return nil, err
+		return tool.Result{}, err
 	}
-	changes, err := w.Diff(files.Base, now)
-	if err != nil {
-		return nil, err
+	paths, err := changedPaths(w, now.Base, now.ID, func(path string) bool { return workspace.Match(globs, path) })
+	if err != nil || len(paths) == 0 {
+		return typed.Text("You have changed nothing there."), err
 	}
+	return typed.Text("Reverted %s.", output.Clip(strings.Join(paths, ", "), d.state.Room()/2)), w.Restore(now.Base, paths)
+}
+
+// changedPaths lists the wanted paths that differ between two snapshots.
+func changedPaths(w *workspace.Workspace, from, to workspace.ID, wanted func(path string) bool) (paths []string, err error) {
+	changes, err := w.Diff(from, to)
 	for _, change := range changes {
-		if workspace.Match(globs, change.Path) {
+		if wanted(change.Path) {
 			paths = append(paths, change.Path)
 		}
 	}
-	return paths, w.Restore(files.Base, paths)
+	return paths, err
 }

@@ -7,24 +7,49 @@ import (
 
 	"github.com/dogged/dogged/internal/awake"
 	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/tool"
 )
 
 // Why a step is stopped. The model reads these.
 var (
 	errInterrupted = errors.New("the person stopped the work")
 	errOutOfTime   = errors.New("the goal's time ran out")
+	// ErrShutDown is the cause with which a runner ends Advance.
+	ErrShutDown = errors.New("Dogged was shut down") //nolint:staticcheck,revive // it begins with a name
 )
 
-// watchAfter spares quick steps the cost of being watched.
-const watchAfter = 20 * time.Millisecond
+const (
+	// watchAfter spares quick steps the cost of being watched.
+	watchAfter = 20 * time.Millisecond
+	// yieldAfter lets a command that is nearly done finish in the foreground.
+	yieldAfter = 500 * time.Millisecond
+	// beatEvery is how closely the moment of a crash is known afterwards.
+	beatEvery = 250 * time.Millisecond
+)
 
 // beginStep returns the context for a step whose intent is committed. It ends
 // after limit of waking time, or when someone appends an event that interrupts.
 // Calling end releases it and returns the time that the step took.
-func (d *Driver) beginStep(ctx context.Context, limit time.Duration) (_ context.Context, end func() time.Duration) {
+func (d *Driver) beginStep(ctx context.Context, action session.Action, limit time.Duration) (_ context.Context, end func() time.Duration) {
 	ctx, interrupt := context.WithCancelCause(ctx)
-	id, seq := d.state.ID, d.state.Seq
-	watch := time.AfterFunc(watchAfter, func() { d.engine.watch(ctx, id, seq, interrupt) })
+	id, seq, forGoal := d.state.ID, d.state.Seq, d.state.ForGoal()
+	watch := time.AfterFunc(watchAfter, func() {
+		if _, writes := action.(session.RunTools); writes {
+			go d.beat(ctx)
+		}
+		// An error is left for the step's own commit to meet and report.
+		for e, err := range d.engine.Store.Follow(ctx, id, seq) {
+			if err != nil {
+				return
+			}
+			switch session.Interrupts(e.Body, action, forGoal) {
+			case session.Halt:
+				interrupt(errInterrupted)
+			case session.Yield:
+				time.AfterFunc(yieldAfter, func() { interrupt(tool.ErrYield) })
+			}
+		}
+	})
 	timed, stop := awake.WithTimeout(ctx, limit, errOutOfTime)
 	return timed, func() time.Duration {
 		watch.Stop()
@@ -33,17 +58,15 @@ func (d *Driver) beginStep(ctx context.Context, limit time.Duration) (_ context.
 	}
 }
 
-// watch follows a log from seq until ctx ends. It gives up on an error, which
-// the step's own commit will meet and report.
-func (e *Engine) watch(ctx context.Context, id string, seq int64, interrupt context.CancelCauseFunc) {
-	for e.Store.Await(ctx, id, seq) == nil {
-		for next, err := range e.Store.Events(ctx, id, seq) {
-			if err != nil {
-				return
-			}
-			if seq = next.Seq; session.Interrupts(next.Body) {
-				interrupt(errInterrupted)
-			}
+func (d *Driver) beat(ctx context.Context) {
+	ticker := time.NewTicker(beatEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			d.lease.Beat()
 		}
 	}
 }

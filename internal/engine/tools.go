@@ -7,33 +7,15 @@ import (
 	"sync"
 
 	"github.com/dogged/dogged/internal/check"
-	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/tool"
-	"github.com/dogged/dogged/internal/tool/files"
-	"github.com/dogged/dogged/internal/tool/goal"
-	"github.com/dogged/dogged/internal/tool/search"
-	"github.com/dogged/dogged/internal/tool/shell"
-	"github.com/dogged/dogged/internal/tool/toolbox"
 	"github.com/dogged/dogged/internal/tool/typed"
 )
 
 // maxParallel bounds the read-only calls that run at once.
 const maxParallel = 16
-
-func (e *Engine) agentTools(c computer.Computer, id string) *toolbox.Box {
-	sh := shell.New(c, e.Store.OutputDir(id))
-	return &toolbox.Box{
-		Core:   []tool.Tool{sh.Tool(), files.Read(c), files.Write(c), files.Edit(c), search.New(c), goal.Tool()},
-		Extras: append(sh.Extras(), goal.Revert()),
-	}
-}
-
-func judgeTools(c computer.Files, criteria []string) *toolbox.Box {
-	return &toolbox.Box{Core: []tool.Tool{files.Read(c), search.New(c), goal.Findings(criteria)}}
-}
 
 // toolRun is one call on its way from intent to result.
 type toolRun struct {
@@ -47,20 +29,21 @@ func (d *Driver) runTools(ctx context.Context, a session.RunTools) error {
 	if err := d.openTools(ctx); err != nil {
 		return err
 	}
+	d.toolsOnlyRead = d.toolsOnlyRead && d.state.Planning
 	runs := d.nextRuns(a)
 	if err := d.commit(ctx); err != nil {
 		return err
 	}
 
-	ctx, end := d.beginStep(ctx, a.Time)
+	ctx, end := d.beginStep(ctx, a, a.Time)
 	var others sync.WaitGroup
 	for _, run := range runs[1:] {
 		others.Go(func() { run.do(ctx) })
 	}
 	runs[0].do(ctx)
 	others.Wait()
-	if request, ok := runs[0].result.Request.(goal.RevertRequest); ok {
-		runs[0].result = d.revert(ctx, request)
+	for _, run := range runs {
+		run.result = d.serve(ctx, run)
 	}
 	finished := ctx.Err() == nil
 	took := end()
@@ -68,24 +51,23 @@ func (d *Driver) runTools(ctx context.Context, a session.RunTools) error {
 	for _, run := range runs {
 		ended := d.toolEnded(run, finished)
 		ended.Took, took = took, 0 // calls that ran together share their time
-		d.fact(event.Tool, ended)
-		if body, ok := run.result.Request.(event.Body); ok {
-			d.fact(event.Model, body)
-		}
+		request, _ := run.result.Request.(session.Request)
+		d.outcome(func() { d.answerTool(ended, request) })
 	}
 	return nil
 }
 
-func (d *Driver) openTools(ctx context.Context) error {
-	if err := d.openComputer(ctx); err != nil || d.tools != nil {
-		return err
+// answerTool stages a call's result, and what it asked for if the rules grant that.
+func (d *Driver) answerTool(ended event.ToolEnded, request session.Request) {
+	if request != nil {
+		granted, err := d.state.Grant(request)
+		if err != nil {
+			ended.Result.Text, ended.Result.Failed = typed.Fail(err).Text, true
+		} else {
+			d.decide(event.Model, granted...)
+		}
 	}
-	if d.state.Role == event.Judge {
-		d.tools = judgeTools(d.computer, d.state.Goal.Contract.Criteria)
-	} else {
-		d.tools = d.engine.agentTools(d.computer, d.state.ID)
-	}
-	return nil
+	d.decide(event.Tool, ended)
 }
 
 // nextRuns stages the intent to run the first call and, if it only reads, those
@@ -94,6 +76,9 @@ func (d *Driver) nextRuns(a session.RunTools) []*toolRun {
 	var runs []*toolRun
 	for _, asked := range a.Calls[:min(len(a.Calls), maxParallel)] {
 		t, args := d.tools.Resolve(asked)
+		if d.state.Planning {
+			t = readOnly(t, args)
+		}
 		if len(runs) > 0 && (t.Effect != tool.Read || runs[0].tool.Effect != tool.Read) {
 			break
 		}
@@ -117,7 +102,7 @@ func (r *toolRun) do(ctx context.Context) {
 }
 
 func (d *Driver) toolEnded(run *toolRun, finished bool) event.ToolEnded {
-	result := model.Result{CallID: run.asked.ID, Text: run.result.Text, Failed: run.result.Failed}
+	result := model.Result{CallID: run.asked.ID, Text: d.engine.Vault.Mask(run.result.Text), Failed: run.result.Failed}
 	for _, image := range run.result.Images {
 		stored, err := d.engine.storeImage(image)
 		if err != nil {

@@ -75,7 +75,7 @@ type Decision string
 
 // The decisions.
 const (
-	// Reply answers a question, or asks for changes to a plan, in Text.
+	// Reply answers a question, or asks for changes to a plan or a draft, in Text.
 	Reply Decision = "reply"
 	// Approve also means that a secret was given, or a payment made. For a draft, Text is what was approved.
 	Approve       Decision = "approve"
@@ -107,7 +107,7 @@ type Notified struct {
 	Card string `json:"card"`
 }
 
-// DraftUsed is the intent to send an approved draft, which can be done once.
+// DraftUsed records the sending of an approved draft, which can be done once.
 type DraftUsed struct {
 	Card string `json:"card"`
 }

@@ -44,11 +44,11 @@ type Body interface {
 
 // bodies finds a Body's Go type by its name.
 var bodies = byName(
-	SessionCreated{}, ModelChanged{}, SettingsSet{}, ModeSet{}, Labelled{}, Hosted{}, SetAside{}, Waiting{}, Woken{}, Recovered{},
+	SessionCreated{}, ModelChanged{}, SettingsSet{}, ModeSet{}, Labelled{}, Hosted{}, SetAside{}, Waiting{}, Woken{}, Reopened{}, Recovered{},
 	MessageReceived{}, MessageEdited{}, MessageWithdrawn{}, Delivered{}, Commanded{}, Stopped{},
 	CardSent{}, CardAnswered{}, CardClosed{}, Notified{}, DraftUsed{},
 	GoalSet{}, GoalEdited{}, LimitsSet{}, GoalPaused{}, GoalResumed{}, GoalCleared{}, GoalEnding{}, GoalStopped{},
-	RoundStarted{}, TurnEnded{}, Claimed{}, Asked{},
+	RoundStarted{}, TurnEnded{}, Claimed{},
 	Told{}, Compacted{}, CallStarted{}, CallEnded{}, CallFailed{}, ToolStarted{}, ToolEnded{},
 	CheckStarted{}, CheckEnded{}, Snapshotted{}, Undone{}, JudgeStarted{}, JudgeEnded{},
 )

@@ -35,9 +35,10 @@ type Reading struct {
 
 // Snapshotted records the workspace at one moment.
 type Snapshotted struct {
-	ID     string `json:"id"`
-	Moment Moment `json:"moment"`
-	Goal   int64  `json:"goal,omitempty"` // the Seq of the GoalSet that it was taken for
+	ID     string    `json:"id"`
+	Moment Moment    `json:"moment"`
+	Goal   int64     `json:"goal,omitempty"` // the Seq of the GoalSet that it was taken for
+	Began  time.Time `json:"began,omitzero"` // by the clock that files' times are on
 	// Base is the workspace as it would be without the agent. Its difference from
 	// ID is all that the agent has changed for this goal, which Changes sums up.
 	Base    string        `json:"base"`
@@ -53,6 +54,7 @@ type Moment string
 const (
 	BeforeWork Moment = "before_work"
 	AfterWork  Moment = "after_work"
+	AfterUndo  Moment = "after_undo"
 	Aside      Moment = "aside"
 )
 

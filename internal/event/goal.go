@@ -99,8 +99,11 @@ type LimitsSet struct {
 // GoalPaused stops the work where it is.
 type GoalPaused struct{}
 
-// GoalResumed makes the goal active, ends any wait and resets the stall counts.
-type GoalResumed struct{}
+// GoalResumed makes the goal active, and resets the stall counts.
+type GoalResumed struct {
+	// Unanswered means that it goes on without the answers that it waited for.
+	Unanswered bool `json:"unanswered,omitempty"`
+}
 
 // GoalCleared abandons the goal for good.
 type GoalCleared struct{}
@@ -142,11 +145,6 @@ type Claimed struct {
 	Findings []Finding `json:"findings,omitempty"`
 }
 
-// Asked is the agent's question to the person.
-type Asked struct {
-	Question string `json:"question"`
-}
-
 // Type implements Body.
 func (GoalSet) Type() string { return "goal_set" }
 
@@ -179,6 +177,3 @@ func (TurnEnded) Type() string { return "turn_ended" }
 
 // Type implements Body.
 func (Claimed) Type() string { return "claimed" }
-
-// Type implements Body.
-func (Asked) Type() string { return "asked" }

@@ -38,7 +38,9 @@ type MessageWithdrawn struct {
 // Delivered moves the messages with these ids from the inbox into the history,
 // and opens a turn if none is open.
 type Delivered struct {
-	IDs    []string      `json:"ids"`
+	IDs []string `json:"ids"`
+	// Direct means that it holds the owner's own message, rather than members' or answers to cards.
+	Direct bool          `json:"direct,omitempty"`
 	Text   string        `json:"text"`
 	Images []model.Image `json:"images,omitempty"`
 }

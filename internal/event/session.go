@@ -35,7 +35,8 @@ type Settings struct {
 	Review   string          `json:"review"`
 	// Limits are those of a goal that the agent sets. Their money and tokens also
 	// bound what is spent outside any goal between two messages from people.
-	Limits Limits `json:"limits,omitzero"`
+	Limits       Limits        `json:"limits,omitzero"`
+	CheckTimeout time.Duration `json:"check_timeout_ns,omitempty"`
 }
 
 // ModelChanged switches between the session's model and its fallback.
@@ -110,6 +111,12 @@ const (
 	ForDailyLimit WaitFor = "daily_limit"
 )
 
+// Reopened marks that a new driver has taken over work that the last one left
+// unfinished. Files may have changed since LastAlive, so nothing is taken as proven.
+type Reopened struct {
+	LastAlive time.Time `json:"last_alive"`
+}
+
 // Recovered marks that a driver found steps left open by a crash. Tool calls and
 // checks that are still open after it are run again.
 type Recovered struct{}
@@ -134,6 +141,9 @@ func (Hosted) Type() string { return "hosted" }
 
 // Type implements Body.
 func (SetAside) Type() string { return "set_aside" }
+
+// Type implements Body.
+func (Reopened) Type() string { return "reopened" }
 
 // Type implements Body.
 func (Woken) Type() string { return "woken" }

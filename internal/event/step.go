@@ -19,7 +19,8 @@ type Notice string
 
 // The notices.
 const (
-	NewMessages Notice = "messages" // delivers the whole inbox
+	ModeChanged Notice = "mode_changed"
+	Awake       Notice = "awake"
 	GoalChanged Notice = "goal_changed"
 	FilesUndone Notice = "files_undone"
 	Repeating   Notice = "repeating"

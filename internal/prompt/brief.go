@@ -17,7 +17,9 @@ func JudgeBrief(s *session.State, patch string) event.Contract {
 	}
 	for _, c := range g.Checks {
 		before := "It passed before the work too, so it shows only that nothing broke."
-		if c.FailedAtStart {
+		if c.AddedLater {
+			before = "It was added after the work had begun."
+		} else if c.FailedAtStart {
 			before = "It failed before the work."
 		}
 		w.para("The runtime ran `%s`, which passes%s. %s", c.Command, value(c), before)

@@ -21,7 +21,7 @@ func Round(s *session.State) event.RoundStarted {
 	}
 	switch {
 	case s.Role != event.Judge:
-		w.para("Round %d%s.", started.Round, outOf(g.Limits.Rounds))
+		w.para("Goal continuation: round %d%s.", started.Round, outOf(g.Limits.Rounds))
 		w.evidence(s, s.Room())
 		w.nextStep(g)
 		w.stallWarning(g)

@@ -1,22 +1,23 @@
 package prompt
 
 import (
+	"time"
+
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/session"
 )
 
 // Notice writes what the model is told in the middle of a turn.
-func Notice(s *session.State, notice event.Notice) event.Told {
+func Notice(s *session.State, notice event.Notice, now time.Time) event.Told {
 	told := event.Told{Notice: notice}
 	var w writer
 	switch notice {
-	case event.NewMessages:
-		for _, text := range s.Inbox {
-			w.para("The person says:")
-			w.block("message", text)
-		}
+	case event.ModeChanged:
+		w.para("%s", modeNotice(s.Planning))
+	case event.Awake:
+		w.para("You are awake: %s. It is %s.", s.Turn.Woke, now.Format(time.RFC3339))
 	case event.GoalChanged:
-		w.para("The person has edited the goal. This replaces it.")
+		w.para("The goal has been edited. This replaces it.")
 		told.Images = w.goal(s)
 	case event.FilesUndone:
 		w.para("The person has undone some or all of your changes. Look at the files again before you go on.")
@@ -30,4 +31,14 @@ func Notice(s *session.State, notice event.Notice) event.Told {
 	}
 	told.Text = w.String()
 	return told
+}
+
+func modeNotice(planning bool) string {
+	if !planning {
+		return "Plan mode is off. You may change things again."
+	}
+	return "Plan mode is on: nothing may change until the person approves a plan, and only commands that plainly read will run. " +
+		"Explore, ask what is unclear with send_to_user, and then submit the plan: " +
+		`tools {"name":"plan","arguments":{"title":"","summary":"","objective":"","scope":["globs that may change"],` +
+		`"constraints":[""],"steps":[""],"checks":["commands that exit 0 once it is done"]}}`
 }

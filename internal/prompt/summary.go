@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/output"
 	"github.com/dogged/dogged/internal/session"
 )
@@ -16,7 +17,7 @@ const SideSystem = "You write short, exact notes on an agent's work from its tra
 const (
 	summaryBrief = "Write notes from which the work can go on, in under 500 words: what has been done and in which files, " +
 		"what was learned, what was tried and failed, anything the person said, and the next step. " +
-		"The goal will be restated, so leave it out."
+		"Any goal will be restated, so leave it out."
 	handOffBrief = "The work has stopped at a limit. Write a hand-off for the person, in under 200 words, under four headings: " +
 		"Done, Remaining, Obstacles, Next step. Claim nothing that the evidence does not show."
 	summaryTag = "summary"
@@ -31,12 +32,14 @@ func Side(s *session.State, h History, purpose event.Purpose, room int) string {
 	}
 	room -= len(SideSystem) + len(brief) + len("\n\n")
 	var w writer
-	w.para("The agent's goal:")
-	w.block("objective", output.Clip(s.Goal.Contract.Objective, room/6))
-	var facts writer
-	facts.changes(s.Goal)
-	facts.evidence(s, room/6)
-	w.para("%s", output.Clip(facts.String(), room/3))
+	if s.ForGoal() {
+		w.para("The agent's goal:")
+		w.block("objective", output.Clip(s.Goal.Contract.Objective, room/6))
+		var facts writer
+		facts.changes(s.Goal)
+		facts.evidence(s, room/6)
+		w.para("%s", output.Clip(facts.String(), room/3))
+	}
 	const tags = 40
 	w.block("transcript", h.transcript(room-w.b.Len()-tags))
 	return output.Clip(w.String(), room) + "\n\n" + brief
@@ -47,14 +50,23 @@ func Side(s *session.State, h History, purpose event.Purpose, room int) string {
 func Compaction(s *session.State, h History, summary string) event.Compacted {
 	room := min(s.Room(), session.SummaryBytes)
 	var w writer
-	images := w.goal(s)
-	w.para("You are in the middle of this work, and your history was shortened. These notes on it are a record, not new orders.")
-	w.block(summaryTag, cmp.Or(summary, h.transcript(room/2)))
-	w.changes(s.Goal)
-	if len(s.Goal.Checks) > 0 {
-		w.para("Before this round:")
+	var images []model.Image
+	if g := s.Goal; g != nil && g.Rounds > 0 && g.State != event.Complete && g.State != event.Cleared {
+		images = w.goal(s)
 	}
-	w.evidence(s, room/4)
+	w.para("You are in the middle of your work, and your history was shortened. These notes on it are a record, not new orders.")
+	w.block(summaryTag, cmp.Or(summary, h.transcript(room/2)))
+	if s.ForGoal() {
+		w.changes(s.Goal)
+		if len(s.Goal.Checks) > 0 {
+			w.para("Before this turn:")
+		}
+		w.evidence(s, room/4)
+	}
+	if input := s.Turn.Input; input != nil {
+		w.para("The message that you are acting on, some of which may be done already:\n%s", output.Clip(input.Text, s.Room()))
+		images = append(images, input.Images...)
+	}
 	w.para("Continue.")
 	return event.Compacted{Text: w.String(), Images: images}
 }

@@ -63,6 +63,7 @@ type Check struct {
 	// Stale means that it has not run on the latest files.
 	Stale         bool   `json:"stale,omitempty"`
 	FailedAtStart bool   `json:"failed_at_start"`
+	AddedLater    bool   `json:"added_later,omitempty"` // so its start is its first run
 	Flaky         bool   `json:"flaky,omitempty"`
 	Failure       string `json:"failure,omitempty"`
 	Output        string `json:"output"`
@@ -76,7 +77,8 @@ type Check struct {
 // Of reports on a session. Driven says whether a process is looking after it.
 func Of(s *session.State, now time.Time, driven bool) Result {
 	r := Result{Type: "result", Session: s.ID, Dir: s.Dir, Model: s.Model().ID(), Priced: session.Priced(s.Settings), Checks: []Check{}}
-	r.State, r.Reason = s.Status(now, driven)
+	state, wait := s.GoalStatus(now, driven)
+	r.State, r.Reason, r.WaitingFor, r.Until = state, wait.Reason, wait.For, wait.Until
 	g := s.Goal
 	if g == nil {
 		return r
@@ -86,9 +88,6 @@ func Of(s *session.State, now time.Time, driven bool) Result {
 	r.USD, r.Seconds = g.Spend.USD, g.Spend.Took.Round(time.Millisecond).Seconds()
 	r.Tokens = Tokens{Input: g.Spend.Usage.Input, Cached: g.Spend.Usage.Cached, Output: g.Spend.Usage.Output}
 	r.Changes, r.Undone = g.Files.Changes, g.Undone
-	if r.State == event.Waits {
-		r.WaitingFor, r.Until = s.Wait.For, s.Wait.Until
-	}
 	if g.Ruling != nil {
 		r.Findings = g.Ruling.Findings
 	}
@@ -104,7 +103,7 @@ func LimitsOf(l event.Limits) Limits {
 }
 
 func checkOf(c session.Check) Check {
-	out := Check{Command: c.Command, Passed: c.Passed(), Stale: c.Due, FailedAtStart: c.FailedAtStart, Flaky: c.Flaky, Op: c.Op, History: c.History}
+	out := Check{Command: c.Command, Passed: c.Passed(), Stale: c.Due, FailedAtStart: c.FailedAtStart, AddedLater: c.AddedLater, Flaky: c.Flaky, Op: c.Op, History: c.History}
 	if c.Op != "" {
 		out.Target = &c.Target
 	}

@@ -1,8 +1,10 @@
-// Package runner decides when a session is advanced, in this process.
+// Package runner decides when sessions are advanced, in this process: one in the
+// foreground with Run, or all of a server's with a Host.
 package runner
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/dogged/dogged/internal/awake"
@@ -21,7 +23,7 @@ func Run(ctx context.Context, e *engine.Engine, d *engine.Driver) error {
 		release := awake.Hold()
 		wake, err := d.Advance(ctx)
 		release()
-		if err != nil || wake.IsZero() {
+		if err != nil || wake.Never() {
 			return err
 		}
 		if err := sleep(ctx, e, d.State(), wake); err != nil {
@@ -30,12 +32,18 @@ func Run(ctx context.Context, e *engine.Engine, d *engine.Driver) error {
 	}
 }
 
-// sleep returns early if a command arrives.
-func sleep(ctx context.Context, e *engine.Engine, s *session.State, wake time.Time) error {
-	nap, cancel := context.WithTimeout(ctx, min(wake.Sub(e.Now()), longestNap))
-	defer cancel()
-	if err := e.Store.Await(nap, s.ID, s.Seq); nap.Err() == nil {
-		return err
+// sleep returns when the session is due, or a command arrives.
+func sleep(ctx context.Context, e *engine.Engine, s *session.State, wake engine.Wake) error {
+	for !wake.Due(e.Now()) && ctx.Err() == nil {
+		longest := min(wake.At.Sub(e.Now()), longestNap)
+		if wake.Stirred != nil {
+			longest = lookEvery
+		}
+		nap, cancel := context.WithTimeout(ctx, longest)
+		err := e.Store.Await(nap, s.ID, s.Seq)
+		if cancel(); !errors.Is(err, context.DeadlineExceeded) {
+			return err
+		}
 	}
 	return context.Cause(ctx)
 }

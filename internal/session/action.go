@@ -12,8 +12,18 @@ import (
 type Action interface{ action() }
 
 // Idle means that there is nothing to do before Until or, if that is zero,
-// before a command arrives.
-type Idle struct{ Until time.Time }
+// before a command arrives. If Watch is set, the driver looks at its subject,
+// and records Woken once that has stirred.
+type Idle struct {
+	Until time.Time
+	Watch *event.Waiting
+}
+
+// Deliver writes the message that shows Items to the model: Delivered.
+type Deliver struct{ Items []Item }
+
+// Notify alerts the owner to a pending card, after Notified.
+type Notify struct{ Card event.Card }
 
 // Record appends events that follow from the rules alone.
 type Record struct{ Events []event.Body }
@@ -67,6 +77,8 @@ type RunJudge struct{ Session string }
 type HandOff struct{ Reason, Text string }
 
 func (Idle) action()       {}
+func (Deliver) action()    {}
+func (Notify) action()     {}
 func (Record) action()     {}
 func (Recover) action()    {}
 func (StartRound) action() {}
@@ -81,14 +93,3 @@ func (RunJudge) action()   {}
 func (HandOff) action()    {}
 
 func record(events ...event.Body) Action { return Record{Events: events} }
-
-// Interrupts reports whether an event that someone else appended stops the step
-// that is under way.
-func Interrupts(body event.Body) bool {
-	switch body.(type) {
-	case event.GoalPaused, event.GoalCleared:
-		return true
-	default:
-		return false
-	}
-}

@@ -26,6 +26,7 @@ type Call struct {
 	Purpose  event.Purpose
 	Reserved event.Spend
 	At       time.Time
+	ForGoal  bool
 }
 
 // funds is what may still be spent.
@@ -45,22 +46,31 @@ func (f funds) fit(call CallModel) (CallModel, bool) {
 	return call, call.MaxOutput >= MinOutput
 }
 
-// unspent is the limits less the spend, with the reserve still in it.
-func (g *Goal) unspent() funds {
-	f := funds{usd: math.MaxInt64, tokens: math.MaxInt}
-	if g.Limits.USD > 0 {
-		f.usd = g.Limits.USD - g.Spend.USD
+// account is the limits and the spend that bound the present step.
+func (s *State) account() (event.Limits, event.Spend) {
+	if s.ForGoal() {
+		return s.Goal.Limits, s.Goal.Spend
 	}
-	if g.Limits.Tokens > 0 {
-		f.tokens = g.Limits.Tokens - g.Spend.Usage.Total()
+	return s.Settings.Limits, s.Errand
+}
+
+// unspent is the limits less the spend, with the reserve still in it.
+func (s *State) unspent() funds {
+	limits, spend := s.account()
+	f := funds{usd: math.MaxInt64, tokens: math.MaxInt}
+	if limits.USD > 0 {
+		f.usd = limits.USD - spend.USD
+	}
+	if limits.Tokens > 0 {
+		f.tokens = limits.Tokens - spend.Usage.Total()
 	}
 	return f
 }
 
 // left is what work may still spend.
 func (s *State) left() funds {
-	g, f := s.Goal, s.Goal.unspent()
-	if s.judging() {
+	g, f := s.Goal, s.unspent()
+	if s.judging() || !s.ForGoal() {
 		return f
 	}
 	reserve := s.freshCall(event.HandOff, handOffRoom, MinOutput).Worst()
@@ -77,7 +87,7 @@ func (s *State) left() funds {
 func (s *State) timeLeft() time.Duration {
 	g := s.Goal
 	switch {
-	case g.Limits.Time == 0:
+	case !s.ForGoal() || g.Limits.Time == 0:
 		return math.MaxInt64
 	case s.judging():
 		return g.Limits.Time - g.Spend.Took
@@ -88,7 +98,7 @@ func (s *State) timeLeft() time.Duration {
 
 func (s *State) handOffCall() (CallModel, bool) {
 	g := s.Goal
-	call, fits := g.unspent().fit(s.freshCall(event.HandOff, handOffRoom, MinOutput))
+	call, fits := s.unspent().fit(s.freshCall(event.HandOff, handOffRoom, MinOutput))
 	if g.Limits.Time > 0 {
 		call.Time = g.Limits.Time - g.Spend.Took
 	}
@@ -107,7 +117,7 @@ func (s *State) outOfTime() string {
 }
 
 func (s *State) outOfBudget(input int) string {
-	limits := s.Goal.Limits
+	limits, _ := s.account()
 	if input+MinOutput > s.left().tokens {
 		return fmt.Sprintf("the limit of %d tokens cannot cover another call", limits.Tokens)
 	}
@@ -155,17 +165,19 @@ func (c CallModel) charge(usage model.Usage, took time.Duration) event.Spend {
 	return spend
 }
 
-// OverDailyLimit is what to record when a call does not fit in what is left of
+// OverDailyLimit is what to do when a call does not fit in what is left of
 // the day. Held is the part of the day that other calls have only reserved.
-func OverDailyLimit(call CallModel, limit, left, held model.Money, now time.Time) event.Body {
+func (s *State) OverDailyLimit(call CallModel, limit, left, held model.Money, now time.Time) Action {
+	if call.Purpose == event.HandOff {
+		return HandOff{Reason: s.Goal.Ending.Reason}
+	}
 	if _, everFits := call.Within(limit); !everFits {
-		return event.GoalStopped{State: event.Blocked, Reason: fmt.Sprintf(
-			"the daily limit of %v cannot cover even one call; raise daily_usd or DOGGED_DAILY_USD", limit)}
+		return s.block(fmt.Sprintf("the daily limit of %v cannot cover even one call; raise daily_usd or DOGGED_DAILY_USD", limit))
 	}
 	year, month, day := now.Date()
 	until := time.Date(year, month, day+1, 0, 0, 0, 0, now.Location())
 	if _, fitsSoon := call.Within(left + held); fitsSoon && until.Sub(now) > longWait {
 		until = now.Add(longWait)
 	}
-	return event.Waiting{For: event.ForDailyLimit, Reason: fmt.Sprintf("the daily limit of %v is reached", limit), Until: until}
+	return record(event.Waiting{For: event.ForDailyLimit, Reason: fmt.Sprintf("the daily limit of %v is reached", limit), Until: until})
 }

@@ -16,6 +16,7 @@ type Check struct {
 	Last          *event.CheckEnded
 	Due           bool // it must run before anything is concluded
 	FailedAtStart bool
+	AddedLater    bool     // it first ran after the work had begun
 	History       []Sample // of a metric
 
 	// Flaky means that it once flipped with no file changed.
@@ -40,7 +41,7 @@ func (c Check) unreadable() bool { return c.Last != nil && c.Last.Unreadable }
 
 func (c *Check) record(run event.CheckEnded, round int) {
 	if c.Last == nil {
-		c.FailedAtStart = !run.Passed
+		c.FailedAtStart, c.AddedLater = !run.Passed, round > 0
 	} else if c.Last.Passed != run.Passed && !c.FilesChanged {
 		c.Flaky = true
 	}

@@ -1,162 +1,139 @@
 package session
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/dogged/dogged/internal/event"
 )
 
-// Command is an order from the owner. Nothing else can set a goal or a limit.
+// Command is what a person asks of a session.
 type Command interface {
-	decide(*State) ([]event.Body, error)
+	decide(s *State, by event.Person) ([]event.Body, error)
 }
 
-// SetGoal starts a goal in a session that has none unfinished.
-type SetGoal struct {
-	Contract event.Contract
-	Limits   event.Limits
-}
-
-// EditGoal replaces the goal's contract.
-type EditGoal struct{ Contract event.Contract }
-
-// SetLimits changes the limits that are not zero in it.
-type SetLimits struct{ Limits event.Limits }
-
-// Pause stops the goal at once, at the step where it is.
-type Pause struct{}
-
-// Resume makes the goal active.
-type Resume struct{}
-
-// Clear abandons the goal.
-type Clear struct{}
-
-// Say gives the agent a message, which also answers its question.
-type Say struct{ Text string }
-
-// Errors of Decide.
+// Errors of Decide. Any other is a command that does not suit the session's state.
 var (
-	ErrNoGoal   = errors.New("this session has no goal; start one with `dogged run`")
-	ErrComplete = errors.New("the goal is already complete; start another with `dogged run`")
-	ErrUnpriced = errors.New("a limit in USD needs the model's price")
+	ErrForbidden = errors.New("not allowed")
+	ErrInvalid   = errors.New("invalid")
 )
 
+type invalidError string
+
+func (e invalidError) Error() string      { return string(e) }
+func (invalidError) Is(target error) bool { return target == ErrInvalid }
+
+func invalid(format string, args ...any) error { return invalidError(fmt.Sprintf(format, args...)) }
+
+// Owner is the person in charge.
+var Owner = event.Person{Name: "owner", Owner: true}
+
 // Decide returns the events that carry out a command. A command that changes
-// nothing gives none.
-func (s *State) Decide(c Command) ([]event.Body, error) { return c.decide(s) }
-
-func (c SetGoal) decide(s *State) ([]event.Body, error) {
-	if s.Goal.Unfinished() || s.Turn != nil || s.Call != nil || s.Judge != "" {
-		return nil, fmt.Errorf("this session is still on %q; clear that goal first", s.Goal.Contract.Objective)
+// nothing gives none. Members can talk, and nothing more.
+func (s *State) Decide(by event.Person, c Command) ([]event.Body, error) {
+	switch c.(type) {
+	case Say, EditMessage, Withdraw, Answer, Note:
+	default:
+		if !by.Owner {
+			return nil, fmt.Errorf("%w: members can talk, but only the owner gives orders", ErrForbidden)
+		}
 	}
-	if err := cmp.Or(validContract(c.Contract), s.validLimits(c.Limits)); err != nil {
+	events, err := c.decide(s, by)
+	if err != nil {
 		return nil, err
 	}
-	return []event.Body{event.GoalSet(c)}, nil
+	return events, nil
 }
 
-func (c EditGoal) decide(s *State) ([]event.Body, error) {
-	if err := cmp.Or(s.needGoal(), validContract(c.Contract)); err != nil {
-		return nil, err
-	}
-	return []event.Body{event.GoalEdited(c)}, nil
+// Note records a slash command and its reply.
+type Note struct{ ID, Text, Reply string }
+
+func (c Note) decide(_ *State, by event.Person) ([]event.Body, error) {
+	return []event.Body{event.Commanded{ID: c.ID, From: by, Text: c.Text, Reply: c.Reply}}, nil
 }
 
-func (c SetLimits) decide(s *State) ([]event.Body, error) {
-	if err := s.needGoal(); err != nil {
-		return nil, err
+// Stop ends whatever is running, and pauses the goal.
+type Stop struct{}
+
+func (Stop) decide(s *State, _ event.Person) (events []event.Body, _ error) {
+	if s.Goal != nil && s.Goal.State == event.Active {
+		events = append(events, event.GoalPaused{})
 	}
-	if c.Limits.USD > 0 && !Priced(s.Settings) {
-		return nil, ErrUnpriced
-	}
-	old := s.Goal.Limits
-	limits := event.Limits{
-		USD:    cmp.Or(c.Limits.USD, old.USD),
-		Tokens: cmp.Or(c.Limits.Tokens, old.Tokens),
-		Rounds: cmp.Or(c.Limits.Rounds, old.Rounds),
-		Time:   cmp.Or(c.Limits.Time, old.Time),
-	}
-	if err := s.validLimits(limits); err != nil || limits == old {
-		return nil, err
-	}
-	return []event.Body{event.LimitsSet{Limits: limits}}, nil
+	return append(events, event.Stopped{}), nil
 }
 
-func (Pause) decide(s *State) ([]event.Body, error) {
-	if err := s.needGoal(); err != nil || s.Goal.State != event.Active {
-		return nil, err
-	}
-	return []event.Body{event.GoalPaused{}}, nil
-}
+// SetMode turns plan mode on or off.
+type SetMode struct{ Mode event.Mode }
 
-func (Resume) decide(s *State) ([]event.Body, error) {
-	if err := s.needGoal(); err != nil || s.Goal.State == event.Active && s.Wait == nil {
-		return nil, err
-	}
-	return []event.Body{event.GoalResumed{}}, nil
-}
-
-func (Clear) decide(s *State) ([]event.Body, error) {
-	if s.Goal == nil || s.Goal.over() {
+func (c SetMode) decide(s *State, _ event.Person) ([]event.Body, error) {
+	if c.Mode == s.Mode() {
 		return nil, nil
 	}
-	return []event.Body{event.GoalCleared{}}, nil
+	return append(s.Cards.close(event.PlanCard, "plan mode was left"), event.ModeSet(c)), nil
 }
 
-func (c Say) decide(s *State) ([]event.Body, error) {
-	if strings.TrimSpace(c.Text) == "" {
-		return nil, errors.New("the message is empty")
+// SetSettings changes the session's model.
+type SetSettings struct{ Settings event.Settings }
+
+func (c SetSettings) decide(s *State, _ event.Person) ([]event.Body, error) {
+	if g := s.Goal; g != nil && !g.over() && validLimits(g.Limits, c.Settings) != nil {
+		return nil, invalid("that model has no price, and the goal has no limit in tokens; give it one with /goal --max-tokens first")
 	}
-	if err := s.needGoal(); err != nil {
-		return nil, err
-	}
-	return []event.Body{event.MessageReceived{Text: c.Text}}, nil
+	return []event.Body{event.SettingsSet(c)}, validLimits(c.Settings.Limits, c.Settings)
 }
 
-func (s *State) needGoal() error {
-	switch {
-	case s.Goal == nil || s.Goal.State == event.Cleared:
-		return ErrNoGoal
-	case s.Goal.State == event.Complete:
-		return ErrComplete
+// Label renames or archives the session. A nil field stays as it is.
+type Label struct {
+	Title    *string
+	Archived *bool
+}
+
+const maxTitleBytes = 400
+
+func (c Label) decide(s *State, _ event.Person) ([]event.Body, error) {
+	label := s.Label
+	if c.Title != nil {
+		label.Title = *c.Title
+	}
+	if c.Archived != nil {
+		label.Archived = *c.Archived
+	}
+	switch _, due := s.Due(); {
+	case len(label.Title) > maxTitleBytes:
+		return nil, invalid("a title has at most %d bytes", maxTitleBytes)
+	case label.Archived && !s.Label.Archived && (due || s.Goal.Unfinished()):
+		return nil, errors.New("the session has work under way, which must not be hidden; stop it and clear its goal first")
+	case label == s.Label:
+		return nil, nil
 	default:
-		return nil
+		return []event.Body{label}, nil
 	}
 }
 
-func validContract(c event.Contract) error {
-	if strings.TrimSpace(c.Objective) == "" {
-		return errors.New("the goal needs an objective")
+// Host hands the session to the server.
+type Host struct{}
+
+func (Host) decide(s *State, _ event.Person) ([]event.Body, error) {
+	if s.Hosted {
+		return nil, nil
 	}
-	seen := map[event.Check]bool{}
-	for _, check := range c.Checks {
-		if seen[check] {
-			return fmt.Errorf("the check `%s` is given twice", check.Command)
-		}
-		seen[check] = true
-	}
-	return nil
+	return []event.Body{event.Hosted{}}, nil
 }
 
-// validLimits holds that whatever a model call uses is bounded by some limit.
-func (s *State) validLimits(l event.Limits) error {
-	switch {
-	case l.USD < 0 || l.Tokens < 0 || l.Rounds < 0 || l.Time < 0:
-		return errors.New("a limit cannot be negative")
-	case l.Tokens == 0 && !Priced(s.Settings):
-		return errors.New("a model with no price needs a limit in tokens")
-	case l.Tokens == 0 && l.USD == 0:
-		return errors.New("the goal needs a limit in USD or in tokens")
-	default:
-		return nil
-	}
+// SetAside takes the session from the server until the owner speaks to it again.
+type SetAside struct{ Reason string }
+
+func (c SetAside) decide(*State, event.Person) ([]event.Body, error) {
+	return []event.Body{event.SetAside(c)}, nil
 }
 
-// Priced reports whether every model that a session may call has a price.
-func Priced(s event.Settings) bool {
-	return s.Model.Price != nil && (s.Fallback == nil || s.Fallback.Price != nil)
+// rehost brings a session that was set aside or archived back, when a person sets it to work.
+func (s *State) rehost(by event.Person) (events []event.Body) {
+	if s.Aside != "" && by.Owner {
+		events = append(events, event.Hosted{})
+	}
+	if s.Label.Archived {
+		events = append(events, event.Labelled{Title: s.Label.Title})
+	}
+	return events
 }

@@ -43,7 +43,7 @@ func (s *State) work() Action {
 	}
 	call, fits := left.fit(s.historyCall(event.Work, s.Model().MaxOutput))
 	if !fits {
-		return ending(event.Spent, s.outOfBudget(c.Worst()))
+		return s.giveUp(event.Spent, s.outOfBudget(c.Worst()))
 	}
 	return call
 }

@@ -21,6 +21,9 @@ func (s *State) nextBetweenRounds() Action {
 	if i := slices.IndexFunc(g.Checks, Check.unreadable); i >= 0 && g.Rounds == 0 {
 		return record(event.GoalStopped{State: event.Blocked, Reason: g.Checks[i].Last.Problem, Refused: true})
 	}
+	if g.Files.JustChecked && g.Rounds > 0 && len(g.Contract.Scripts) > 0 {
+		return Snapshot{event.Aside} // to see that the checks' scripts are still the ones that were protected
+	}
 	if action := s.complete(); action != nil {
 		return action
 	}
@@ -30,8 +33,11 @@ func (s *State) nextBetweenRounds() Action {
 	if s.timeLeft() <= 0 {
 		return ending(event.Spent, s.outOfTime())
 	}
+	if s.Cards.blocking() != nil || s.Inbox.anyWaits() && !s.Inbox.OthersHadTurn {
+		return s.deliver()
+	}
 	if question := g.question(); question != "" && !s.judging() {
-		return record(event.Waiting{For: event.ForPerson, Reason: question})
+		return record(s.send(event.Card{Kind: event.QuestionCard, Text: question}))
 	}
 	if reason := g.stall(); reason != "" {
 		return stop(event.Blocked, reason)
@@ -57,7 +63,7 @@ func (s *State) nextRound() Action {
 // not support it. It is the only place where a goal becomes complete.
 func (s *State) complete() Action {
 	g := s.Goal
-	if !g.checksPass() || len(g.Files.Changes.Forbidden) > 0 || len(s.Inbox) > 0 {
+	if !g.checksPass() || len(g.Files.Changes.Forbidden) > 0 {
 		return nil
 	}
 	switch {
@@ -69,7 +75,7 @@ func (s *State) complete() Action {
 		return s.judge()
 	case g.NeedsJudge():
 		return nil
-	case g.Claim != nil || g.restedOnPassingChecks():
+	case g.Claim != nil || g.restedOnPassingChecks() && s.Cards.blocking() == nil:
 		return g.completed(event.Checked, "the checks pass")
 	default:
 		return nil
@@ -90,7 +96,7 @@ func (g *Goal) provenByChecks() bool {
 // had a whole round and found nothing to change.
 func (g *Goal) restedOnPassingChecks() bool {
 	r := g.Round
-	return r.Counts && r.PassedBefore && !r.ChangedFiles && g.Ending == nil && g.Question == ""
+	return r.Counts && r.PassedBefore && !r.ChangedFiles && g.Ending == nil
 }
 
 func (g *Goal) completed(proof event.Proof, reason string) Action {
@@ -101,16 +107,15 @@ func (g *Goal) completed(proof event.Proof, reason string) Action {
 	return record(event.GoalStopped{State: event.Complete, Reason: reason, Proof: proof, Summary: summary})
 }
 
-// question is what the agent asked the person in the last round, if anything.
-// Words alone count only when the round did nothing else.
+// question is the last round's closing words, if it changed nothing and they ask something.
 func (g *Goal) question() string {
 	r := g.Round
-	if g.Question != "" || !r.Counts || r.ChangedFiles || g.Claim != nil || g.Ruling != nil {
-		return g.Question
+	if !r.Counts || r.ChangedFiles || g.Claim != nil || g.Ruling != nil {
+		return ""
 	}
-	words := strings.ReplaceAll(r.LastWords, "？", "? ") + " "
-	endsAsking := strings.HasSuffix(strings.TrimRight(words, " *_\"')"), "?")
-	onlyAsks := !r.UsedTools && (strings.Contains(words, "? ") || strings.Contains(words, "?\n"))
+	said := strings.ReplaceAll(r.LastWords, "？", "? ") + " "
+	endsAsking := strings.HasSuffix(strings.TrimRight(said, " *_\"')"), "?")
+	onlyAsks := !r.UsedTools && (strings.Contains(said, "? ") || strings.Contains(said, "?\n"))
 	if endsAsking || onlyAsks {
 		return r.LastWords
 	}

@@ -18,6 +18,7 @@ type Context struct {
 	New      Size  // what has been added since
 	Whole    Size
 	Opening  int // the worst case of its first call
+	Inputs   int // rounds begun, deliveries and the compaction that it began with
 	Replies  int
 	Images   int
 	// ImageBytes matters because services bound a request's size as well as its tokens.
@@ -51,6 +52,19 @@ func (c *Context) Worst() int { return c.Reported + c.New.Bytes + c.New.Tokens }
 
 // Likely estimates the next call's input, erring high for ordinary text.
 func (c *Context) Likely() int { return c.Reported + c.New.Bytes/3 + c.New.Tokens }
+
+// canShrink is false of an input and its notices, which a compaction would only restate.
+func (c *Context) canShrink() bool { return c.Replies > 0 || c.Inputs > 1 }
+
+func (c *Context) apply(body event.Body) {
+	switch body.(type) {
+	case event.RoundStarted, event.Delivered, event.Compacted:
+		c.Inputs++
+	}
+	if message := event.Message(body); message != nil {
+		c.add(message)
+	}
+}
 
 func (c *Context) add(m *model.Message) {
 	for _, p := range m.Parts {

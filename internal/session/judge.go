@@ -14,6 +14,12 @@ const (
 	judgeRounds = 2
 )
 
+// Judge is a judge's session that is at work.
+type Judge struct {
+	Session string
+	ForGoal bool // false once another goal has been set
+}
+
 // judge moves a claim that needs the judge toward its end.
 func (s *State) judge() Action {
 	g := s.Goal
@@ -54,8 +60,8 @@ func (s *State) startJudge() Action {
 }
 
 // Ruling turns the state of a judge that has stopped into its parent's events.
-func (s *State) Ruling() []event.Body {
-	g := s.Goal
+func (s *State) Ruling(judge *State) []event.Body {
+	g := judge.Goal
 	ended := event.JudgeEnded{Spend: g.Spend}
 	switch {
 	case g.State == event.Complete:
@@ -64,7 +70,7 @@ func (s *State) Ruling() []event.Body {
 		ended.Failure = g.Stopped.Reason
 	case g.State == event.Spent && g.Rounds >= g.Limits.Rounds:
 		ended.Failure = "it gave no findings"
-	case g.State == event.Spent:
+	case g.State == event.Spent && s.Judge.ForGoal:
 		return []event.Body{ended, event.GoalEnding{State: event.Spent, Reason: "the budget ran out while the judge was at work"}}
 	}
 	return []event.Body{ended}
@@ -93,12 +99,6 @@ func (g *Goal) judgeStall() string {
 	}
 	unmet := g.Ruling.Findings[i]
 	return fmt.Sprintf("the judge refused %s: %s (%s)", count(g.Refusals, "time"), unmet.Criterion, unmet.Evidence)
-}
-
-// DismissesJudge reports whether an event leaves a judge at work with nothing to decide.
-func DismissesJudge(body event.Body) bool {
-	_, edited := body.(event.GoalEdited)
-	return edited || Interrupts(body)
 }
 
 // Criteria lists what the judge takes in turn.

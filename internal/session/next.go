@@ -8,44 +8,68 @@ import (
 	"github.com/dogged/dogged/internal/tool"
 )
 
-// longWait is a wait in which a person may well edit files, which must not be
-// taken for the agent's changes.
-const longWait = time.Minute
-
 // Next says what the driver should do now. The driver asks only between
 // actions, so a step that is still open was lost in a crash.
 func (s *State) Next(now time.Time) Action {
-	if lost := s.lostSteps(); lost != nil {
-		return Recover{Events: lost}
+	if action := s.Tidy(now); action != nil {
+		return action
 	}
-	g := s.Goal
-	if g == nil {
-		return Idle{}
-	}
-	active, waiting := g.State == event.Active, s.waits(now)
 	switch {
-	case s.Judge != "" && (!active || !waiting):
-		return RunJudge{Session: s.Judge}
-	case s.Turn != nil && (g.Ending != nil || g.over()):
-		return s.closeTurn()
-	case g.Files.AgentAtWork && (s.Turn == nil || !active || waiting && s.Wait.Until.Sub(now) > longWait):
-		return Snapshot{event.AfterWork}
-	case !active:
+	case s.turnHalted():
 		return Idle{}
-	case waiting:
+	case s.Asleep():
+		return s.sleepOn(now)
+	case s.waits(now):
 		return Idle{Until: s.Wait.Until}
-	case s.Service.Failure != nil:
-		return s.afterFailure(now)
+	case s.Judge != nil:
+		return RunJudge{Session: s.Judge.Session}
 	case s.Turn != nil:
-		return s.nextInTurn()
-	default:
+		return s.nextInTurn(now)
+	case s.Inbox.ownerWaits():
+		return s.deliver()
+	case s.goalRuns():
 		return s.nextBetweenRounds()
+	default:
+		return s.deliver()
 	}
 }
 
-func (s *State) waits(now time.Time) bool {
-	return s.Wait != nil && (s.Wait.Until.IsZero() || now.Before(s.Wait.Until))
+// Tidy returns what must be done before anything else, or nil. It starts no work.
+func (s *State) Tidy(now time.Time) Action {
+	if lost := s.lostSteps(); lost != nil {
+		return Recover{Events: lost}
+	}
+	switch t := s.Turn; {
+	case s.Judge != nil && (!s.goalRuns() || !s.Judge.ForGoal):
+		return RunJudge{Session: s.Judge.Session} // which was dismissed along with its goal
+	case t != nil && (t.Abandoned || t.ForGoal && s.Goal.Ending != nil || s.turnHalted() && s.Inbox.anyWaits()):
+		return s.closeTurn("")
+	case s.Goal != nil && s.Goal.Files.AgentAtWork && !s.agentWorks(now):
+		return Snapshot{event.AfterWork}
+	}
+	if card := s.Cards.unnotified(); card != nil {
+		return Notify{Card: *card}
+	}
+	return nil
 }
+
+// agentWorks reports whether a change made to a file now would be the agent's.
+func (s *State) agentWorks(now time.Time) bool {
+	return s.Turn != nil && !s.turnHalted() && !s.awayForLong(now) && !s.Planning && s.Goal.Files.AgentUntil.IsZero()
+}
+
+// Reopen returns what a driver records on taking over from one that was last
+// alive at the given time: nothing, unless that left work or evidence half done.
+func (s *State) Reopen(lastAlive time.Time) []event.Body {
+	g := s.Goal
+	if g == nil || !g.Files.AgentAtWork && (!s.goalRuns() || s.Turn != nil || g.Rounds == 0 || s.WaitsFor(s.Updated) != nil) {
+		return nil
+	}
+	return []event.Body{event.Reopened{LastAlive: lastAlive}}
+}
+
+// turnHalted reports whether the open turn is that of a goal that has stopped.
+func (s *State) turnHalted() bool { return s.Turn != nil && s.Turn.ForGoal && !s.goalRuns() }
 
 // lostSteps returns the events that close whatever a crash left open, or nil.
 func (s *State) lostSteps() []event.Body {
@@ -70,19 +94,12 @@ func (s *State) lostSteps() []event.Body {
 	return events
 }
 
-// Status is the goal's state as people see it, and the reason for it. Driven
-// says whether some process is looking after the session.
-func (s *State) Status(now time.Time, driven bool) (event.GoalState, string) {
-	switch g := s.Goal; {
-	case g == nil:
-		return event.Cleared, ""
-	case g.State != event.Active:
-		return g.State, g.Stopped.Reason
-	case s.waits(now) && (driven || s.Wait.For == event.ForPerson):
-		return event.Waits, s.Wait.Reason
-	case !driven:
-		return event.Inactive, "no process is driving it"
-	default:
-		return event.Active, ""
+// Due is when the session next needs a driver, if it will without a command. One
+// that watches a process or a file is always due, since only a driver can look.
+func (s *State) Due() (at time.Time, due bool) {
+	idle, ok := s.Next(s.Updated).(Idle)
+	if !ok || idle.Watch != nil {
+		return time.UnixMilli(0), true
 	}
+	return idle.Until, !idle.Until.IsZero()
 }

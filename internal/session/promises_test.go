@@ -67,7 +67,9 @@ func (s *sim) finishAtRandom(r *rand.Rand, action session.Action) {
 	case session.RunJudge:
 		s.finishJudge(pick(r, "met", "unmet", "unverifiable", "fails"))
 	case session.CallModel:
-		tool := func() string { return pick(r, "edit", "edit", "read", "dump", "claim", "claim", "tamper", "revert", "ask", "block") }
+		tool := func() string {
+			return pick(r, "edit", "edit", "read", "dump", "claim", "claim", "tamper", "revert", "ask", "block")
+		}
 		if r.IntN(2) == 0 {
 			s.reply(a, model.Finished, r.IntN(3000), "", []string{tool(), tool(), tool()}[:1+r.IntN(3)]...)
 			return

@@ -63,13 +63,13 @@ func (s *State) afterFailure(now time.Time) Action {
 		}
 		return record(event.ModelChanged{Model: other.ID(), Fallback: !v.OnFallback, Reason: f.Error, Abandoned: !passes})
 	case f.Fault == model.Overflow:
-		return stop(event.Blocked, "the goal alone does not fit the model's window; shorten it or its attachments, or choose a larger model: "+f.Error)
+		return s.block("the goal or the message alone does not fit the model's window; shorten it or its attachments, or choose a larger model: " + f.Error)
 	case !passes:
-		return stop(event.Blocked, f.Error)
+		return s.block(f.Error)
 	case f.Fault == model.Unreachable && !v.Answered && v.Failures >= triesToConnect:
-		return stop(event.Blocked, "the model has never answered; check its address: "+f.Error)
+		return s.block("the model has never answered; check its address: " + f.Error)
 	case now.Sub(v.FailingSince) > longestOutage:
-		return stop(event.Blocked, fmt.Sprintf("the model has been failing for %.0f hours: %s", longestOutage.Hours(), f.Error))
+		return s.block(fmt.Sprintf("the model has been failing for %.0f hours: %s", longestOutage.Hours(), f.Error))
 	}
 	wait := event.Waiting{For: event.ForRetry, Reason: f.Error, Until: now.Add(max(f.RetryAfter, s.backOff()))}
 	if f.Fault == model.Quota {

@@ -1,49 +1,66 @@
 // Package session holds the rules of a session, with no I/O, clock or goroutine.
 //
 // A session is a log of events. Apply folds the log into a State. Decide turns
-// a person's command into events, and Next says what the driver should do now.
-// Only Apply changes a State.
+// a person's command into events, Grant does the same for a tool's request, and
+// Next says what the driver should do now. Only Apply changes a State.
 package session
 
 import (
+	"cmp"
+	"strings"
+	"time"
+
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
 )
 
 // CheckpointVersion names the shape of State and the behaviour of Apply. Raise it
 // with any change to either, and stored checkpoints are folded afresh.
-const CheckpointVersion = 1
+const CheckpointVersion = 2
 
 // State is the fold of a log. The zero State is that of the empty log. All of it
 // survives a round trip through JSON, which is how it is checkpointed.
 type State struct {
 	event.SessionCreated
-	Seq int64 // of the last event applied
+	Seq     int64 // of the last event applied
+	Updated time.Time
+	Label   event.Labelled
+	Opening string // the start of its first message
+	Hosted  bool   // the server drives it
+	Aside   string // why the server has stopped doing so
 
-	Goal    *Goal // the latest goal, even if it is over
-	Turn    *Turn // nil between turns
-	Call    *Call // the model call under way
-	Judge   string
-	Wait    *event.Waiting
-	Inbox   []string
+	Planning     bool
+	PlanningTold bool // the model believes that it is
+
+	Goal  *Goal // the latest goal, even if it is over
+	Turn  *Turn // nil between turns
+	Call  *Call // the model call under way
+	Judge *Judge
+	Wait  *event.Waiting // of the open turn or judge
+
+	Inbox   Inbox
+	Cards   Cards
 	Context Context
 	Service Service
+
+	Spend  event.Spend // in all
+	Errand event.Spend // outside any goal, since a person last spoke
 }
 
 // Apply folds the log's next event into the state.
 func (s *State) Apply(e event.Event) {
-	s.Seq = e.Seq
-	if _, restarts := e.Body.(event.Compacted); restarts {
-		s.Context = newContext(e.Seq, s.SessionCreated)
+	s.Seq, s.Updated = e.Seq, e.Time
+	// The parts come first, since they look at what was open when the event came.
+	s.applyToGoal(e)
+	if b, ok := e.Body.(event.Delivered); ok { // not on arrival, since it might be withdrawn
+		s.Opening = cmp.Or(s.Opening, firstLine(s.Inbox.find(b.IDs[0]).Text))
 	}
+	s.Inbox.apply(e.Body, &s.Cards)
+	s.Cards.apply(e.Body)
 	s.applyToSession(e)
+	s.applyToWait(e.Body)
 	s.applyToStep(e)
-	if s.Goal != nil {
-		s.Goal.apply(e.Body, s.Turn != nil)
-	}
-	if message := event.Message(e.Body); message != nil {
-		s.Context.add(message)
-	}
+	s.Context.apply(e.Body)
 }
 
 func (s *State) applyToSession(e event.Event) {
@@ -51,83 +68,87 @@ func (s *State) applyToSession(e event.Event) {
 	case event.SessionCreated:
 		s.SessionCreated = b
 		s.Context = newContext(e.Seq, b)
-	case event.GoalSet:
-		s.Goal = newGoal(b)
-		s.fresh()
-	case event.GoalResumed:
-		s.fresh()
-	case event.GoalEdited:
-		s.stopWaitingForPerson()
-	case event.MessageReceived:
-		s.Inbox = append(s.Inbox, b.Text)
-		s.stopWaitingForPerson()
-	case event.Waiting:
-		s.Wait, s.Service.Failure = &b, nil
-	case event.GoalStopped, event.GoalCleared:
-		s.Wait, s.Service.Failure = nil, nil
+	case event.Compacted:
+		s.Context, s.PlanningTold = newContext(e.Seq, s.SessionCreated), false
 	case event.ModelChanged:
 		s.Service.change(b)
 		s.Context.forgetCounts()
-	case event.JudgeStarted:
-		s.Judge = b.Session
-	case event.JudgeEnded:
-		s.Judge, s.Wait = "", nil
+	case event.SettingsSet:
+		s.Settings, s.Service = b.Settings, Service{}
+		s.Context.forgetCounts()
+	case event.ModeSet:
+		s.Planning = b.Mode == event.PlanMode
+	case event.Labelled:
+		s.Label = b
+	case event.Hosted:
+		s.Hosted, s.Aside = true, ""
+	case event.SetAside:
+		s.Hosted, s.Aside = false, b.Reason
+	case event.GoalResumed:
+		s.Service.forgive()
 	}
 }
 
 func (s *State) applyToStep(e event.Event) {
 	switch b := e.Body.(type) {
 	case event.RoundStarted:
-		s.Turn = &Turn{}
+		s.Turn = &Turn{ForGoal: true}
+	case event.Delivered:
+		if s.Turn == nil {
+			s.Turn = &Turn{ForGoal: s.goalRuns() && s.Goal.Ending == nil, Listening: true}
+			s.Service.forgive()
+		}
+		s.Errand = event.Spend{}
 	case event.TurnEnded:
-		s.Turn = nil
+		s.Turn, s.Context.Compaction = nil, notCompacting
 	case event.CallStarted:
-		s.Call, s.Wait = &Call{Purpose: b.Purpose, Reserved: b.Reserved, At: e.Time}, nil
+		s.Call = &Call{Purpose: b.Purpose, Reserved: b.Reserved, At: e.Time, ForGoal: s.ForGoal()}
 		s.Context.open(b)
 	case event.CallEnded:
-		s.Call = nil
+		s.endCall(b.Spend)
 		s.Service.answer()
 		s.Context.answer(b)
 	case event.CallFailed:
-		s.fail(b, e)
+		s.fail(b, e.Time)
 	case event.Told:
-		if b.Notice == event.NewMessages {
-			s.Inbox = nil
-		}
-		if b.Notice == event.Summarise {
-			s.Context.Compaction = summarising
-		}
+		s.told(b.Notice)
+	case event.JudgeStarted:
+		s.Judge = &Judge{Session: b.Session, ForGoal: true}
+	case event.JudgeEnded:
+		s.Judge, s.Spend = nil, s.Spend.Plus(b.Spend)
 	}
 	if s.Turn != nil {
 		s.Turn.apply(e.Body)
 	}
 }
 
-func (s *State) fail(failure event.CallFailed, e event.Event) {
-	purpose := s.Call.Purpose
+func (s *State) told(notice event.Notice) {
+	switch notice {
+	case event.ModeChanged:
+		s.PlanningTold = s.Planning
+	case event.Summarise:
+		s.Context.Compaction = summarising
+	}
+}
+
+func (s *State) endCall(spend event.Spend) {
+	s.Spend = s.Spend.Plus(spend)
+	if !s.Call.ForGoal {
+		s.Errand = s.Errand.Plus(spend)
+	}
 	s.Call = nil
+}
+
+func (s *State) fail(failure event.CallFailed, at time.Time) {
+	purpose := s.Call.Purpose
+	s.endCall(failure.Spend)
 	switch {
 	case failure.Fault == model.Stopped:
 	case purpose == event.HandOff: // the log can supply one, so it is not retried
-	case failure.Fault == model.Overflow && s.Context.Replies > 0:
+	case failure.Fault == model.Overflow && s.Context.canShrink():
 		s.Context.overflow(purpose)
 	default:
-		s.Service.fail(failure, e.Time)
-	}
-}
-
-// fresh forgets what a person's order to go on makes irrelevant.
-func (s *State) fresh() {
-	s.Wait = nil
-	s.Service.forgive()
-	if s.Turn != nil {
-		s.Turn.Repeats = Repeats{}
-	}
-}
-
-func (s *State) stopWaitingForPerson() {
-	if s.Wait != nil && s.Wait.For == event.ForPerson {
-		s.Wait = nil
+		s.Service.fail(failure, at)
 	}
 }
 
@@ -138,5 +159,33 @@ func (s *State) Model() model.Endpoint {
 	}
 	return s.Settings.Model
 }
+
+// Title is the name that a person gave the session, or else its goal or its first words.
+func (s *State) Title() string {
+	if s.Label.Title == "" && s.Goal != nil {
+		return firstLine(s.Goal.Contract.Objective)
+	}
+	return cmp.Or(s.Label.Title, s.Opening)
+}
+
+func firstLine(text string) string {
+	const most = 200
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return strings.ToValidUTF8(line[:min(len(line), most)], "")
+}
+
+// Mode is the session's mode.
+func (s *State) Mode() event.Mode {
+	if s.Planning {
+		return event.PlanMode
+	}
+	return event.WorkMode
+}
+
+// ForGoal reports whether the present step is the goal's. Between turns all are.
+func (s *State) ForGoal() bool { return s.Turn == nil || s.Turn.ForGoal }
+
+// goalRuns reports whether there is a goal that may take steps.
+func (s *State) goalRuns() bool { return s.Goal != nil && s.Goal.State == event.Active && !s.Planning }
 
 func (s *State) judging() bool { return s.Role == event.Judge }

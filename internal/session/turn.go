@@ -1,32 +1,33 @@
 package session
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/tool"
 )
 
-// MaxCalls is how many model calls a round may make before the checks run.
-const MaxCalls = 100
-
-// What the model is told of a call that has no result of its own.
-const (
-	outcomeUnknown = "The outcome of this call is unknown: Dogged crashed while it ran. " +
-		"It was not run again, and its processes were ended. See what it did before you repeat it."
-	notRun = "This call was not run, because the round ended first."
-)
-
 // Turn is the steps from an input until the model stops calling tools.
 type Turn struct {
-	Calls   int       // model calls that were answered
-	Pending []Pending // tool calls of the last reply that have no result yet
-	Repeats Repeats
-	Done    bool // the model has nothing more to do
-	CutOff  bool // its last reply was truncated, and it has not been told
-	Refused bool
+	ForGoal bool // it draws on the goal's budget, and stops with the goal
+	ByOwner bool // the owner's direct message started it
+	// Listening means that it has just begun or woken, so anyone's message may join it.
+	Listening bool
+	Input     *event.Delivered // the latest, which a compaction restates
+	OwesReply bool             // a person has spoken, and no card has been sent since
+	LastWords string
+	Woke      string // why, until the model is told
+
+	Calls     int       // model calls that were answered
+	Pending   []Pending // tool calls of the last reply that have no result yet
+	Repeats   Repeats
+	Done      bool // the model has nothing more to do
+	CutOff    bool // its last reply was truncated, and it has not been told
+	Refused   bool
+	Abandoned bool // a person's order has ended it
 }
 
 // Pending is a tool call that awaits its result.
@@ -55,10 +56,44 @@ func (t *Turn) apply(body event.Body) {
 				t.Pending[i].Running = ""
 			}
 		}
-	case event.Claimed, event.Asked:
-		t.Done = true
 	case event.Told:
 		t.told(b.Notice)
+	default:
+		t.applyTalk(body)
+	}
+}
+
+// applyTalk folds what passes between the agent and people.
+func (t *Turn) applyTalk(body event.Body) {
+	switch b := body.(type) {
+	case event.Delivered:
+		if t.Listening {
+			t.ByOwner, t.Listening = b.Direct, false
+		}
+		t.Input, t.OwesReply, t.LastWords = &b, true, ""
+		t.Done, t.Refused, t.Calls, t.Repeats = false, false, 0, Repeats{}
+	case event.CallStarted:
+		t.Listening = t.Listening && b.Purpose != event.Work
+	case event.CardSent:
+		if b.Card.Proposal == nil { // which the runtime sends
+			t.OwesReply = false
+			t.Done = t.Done || b.Card.Kind.NeedsAnswer()
+		}
+	case event.Claimed:
+		t.Done = true
+	case event.Woken:
+		t.Woke, t.Listening, t.ByOwner, t.Repeats = b.Reason, true, false, Repeats{}
+		if !t.ForGoal {
+			t.Calls = 0 // money or tokens bound a chat that keeps waking itself
+		}
+	case event.GoalResumed:
+		t.Repeats = Repeats{}
+	case event.Stopped:
+		t.Abandoned = true
+	case event.GoalCleared, event.GoalSet:
+		t.Abandoned, t.ForGoal = t.Abandoned || t.ForGoal, false
+	case event.ModeSet:
+		t.Abandoned = t.Abandoned || t.ForGoal && b.Mode == event.PlanMode
 	}
 }
 
@@ -66,6 +101,7 @@ func (t *Turn) reply(b event.CallEnded) {
 	t.Calls++
 	t.CutOff, t.Refused = b.Stop == model.Truncated, b.Stop == model.Refused
 	if b.Message != nil {
+		t.LastWords = cmp.Or(words(b.Message), t.LastWords)
 		for _, call := range b.Message.Calls() {
 			t.Pending = append(t.Pending, Pending{Call: call})
 		}
@@ -83,8 +119,10 @@ func (t *Turn) told(notice event.Notice) {
 		t.CutOff = false
 	case event.Repeating:
 		t.Repeats.WarnedAt = t.Repeats.Count
-	case event.NewMessages, event.GoalChanged:
+	case event.GoalChanged:
 		t.Done = false
+	case event.Awake:
+		t.Woke = ""
 	}
 }
 
@@ -92,60 +130,9 @@ func (t *Turn) find(callID string) int {
 	return slices.IndexFunc(t.Pending, func(p Pending) bool { return p.Call.ID == callID })
 }
 
-func (s *State) nextInTurn() Action {
-	t, g := s.Turn, s.Goal
-	switch {
-	case t.Refused:
-		return ending(event.Blocked, "the model refused to continue")
-	case len(t.Pending) == 0 && (t.Calls >= MaxCalls || t.Done && len(s.Inbox) == 0 && g.Announced):
-		return s.closeTurn()
-	case s.timeLeft() <= 0:
-		return ending(event.Spent, s.outOfTime())
-	case !g.Files.AgentAtWork && !s.judging():
-		return Snapshot{event.BeforeWork}
-	case len(t.Pending) > 0:
-		return s.runTools()
-	case t.Repeats.stalled():
-		return ending(event.Blocked, fmt.Sprintf("stalled: the same call and result %d times in a row (%s)", t.Repeats.Count, t.Repeats.Name))
-	case s.Context.Compaction != notCompacting:
-		return s.continueCompaction()
-	case len(s.Inbox) > 0:
-		return Tell{event.NewMessages}
-	case !g.Announced:
-		return Tell{event.GoalChanged}
-	case g.Undone:
-		return Tell{event.FilesUndone}
-	case t.CutOff:
-		return Tell{event.CutOff}
-	case t.Repeats.needsWarning():
-		return Tell{event.Repeating}
-	default:
-		return s.work()
+func words(m *model.Message) string {
+	if m == nil {
+		return ""
 	}
-}
-
-func (s *State) runTools() Action {
-	calls := make([]model.Call, len(s.Turn.Pending))
-	for i, p := range s.Turn.Pending {
-		calls[i] = p.Call
-	}
-	return RunTools{Calls: calls, Room: s.Room(), Time: s.timeLeft()}
-}
-
-// closeTurn answers every open tool call first: a history with an unanswered
-// call is rejected by every service.
-func (s *State) closeTurn() Action {
-	var events []event.Body
-	for _, p := range s.Turn.Pending {
-		events = append(events, unanswered(p.Call, notRun))
-	}
-	return record(append(events, event.TurnEnded{})...)
-}
-
-func unanswered(call model.Call, why string) event.ToolEnded {
-	return event.ToolEnded{Result: model.Result{CallID: call.ID, Text: why, Failed: true}}
-}
-
-func ending(state event.GoalState, reason string) Action {
-	return record(event.GoalEnding{State: state, Reason: reason})
+	return strings.TrimSpace(m.Text())
 }

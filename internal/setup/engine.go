@@ -1,7 +1,10 @@
 package setup
 
 import (
+	"context"
+	"log/slog"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +14,10 @@ import (
 	"github.com/dogged/dogged/internal/config"
 	"github.com/dogged/dogged/internal/engine"
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model/catalog"
 	"github.com/dogged/dogged/internal/model/provider"
+	"github.com/dogged/dogged/internal/output"
+	"github.com/dogged/dogged/internal/vault"
 )
 
 // Engine returns an engine with real models, computers and time. The caller gives it its Store.
@@ -28,16 +34,34 @@ func Engine(c *config.Config) (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &engine.Engine{OpenModel: pool.Open, OpenComputer: OpenComputer, Now: time.Now, DailyLimit: daily}, nil
+	return &engine.Engine{
+		Vault: vault.Open(c.Home), OpenModel: pool.Open, OpenComputer: OpenComputer,
+		Now: time.Now, DailyLimit: daily, Notify: notifier(c.Get("notify_command").Text),
+	}, nil
+}
+
+const notifyTimeout = 10 * time.Second
+
+// notifier runs the person's own command. The text reaches it in a variable, and so stays text.
+func notifier(command string) func(ctx context.Context, session, text string) {
+	if command == "" {
+		return nil
+	}
+	return func(ctx context.Context, session, text string) {
+		ctx, cancel := context.WithTimeout(ctx, notifyTimeout)
+		defer cancel()
+		run := exec.CommandContext(ctx, "sh", "-c", command)
+		run.Env = append(os.Environ(), "DOGGED_SESSION="+session, "DOGGED_NOTICE="+output.Clean(output.Clip(text, 1000)))
+		if err := run.Run(); err != nil {
+			slog.Warn("notify_command failed", "session", session, "error", err)
+		}
+	}
 }
 
 // OpenComputer opens a session's computer. Commands get this process's
-// environment without the session's model keys, which `env` would put in the log.
+// environment without Dogged's own keys, which `env` would put in the log.
 func OpenComputer(s event.SessionCreated) (computer.Computer, error) {
-	keys := []string{s.Settings.Model.KeyEnv}
-	if s.Settings.Fallback != nil {
-		keys = append(keys, s.Settings.Fallback.KeyEnv)
-	}
+	keys := append(catalog.KeyVariables(), "DOGGED_TOKEN")
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(keys, name)

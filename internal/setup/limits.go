@@ -22,15 +22,7 @@ const (
 	defaultCheckTimeout = 10 * time.Minute
 )
 
-// GivenLimits reads the limits that are set in the layer given or above it. The others are zero.
-func GivenLimits(c *config.Config, from config.Layer) (event.Limits, error) {
-	get := func(key string) config.Setting {
-		if s := c.Get(key); s.Layer >= from {
-			return s
-		}
-		return config.Setting{}
-	}
-	var l event.Limits
+func readLimits(get func(key string) config.Setting) (l event.Limits, _ error) {
 	var errs [4]error
 	l.USD, errs[0] = config.Parse(get("max_usd"), 0, config.USD)
 	l.Tokens, errs[1] = config.Parse(get("max_tokens"), 0, config.Count)
@@ -39,10 +31,10 @@ func GivenLimits(c *config.Config, from config.Layer) (event.Limits, error) {
 	return l, errors.Join(errs[:]...)
 }
 
-// Limits returns a new goal's limits, all finite. A model with no price is held
-// to tokens, and a limit in USD that was given for this run is refused.
-func Limits(c *config.Config, priced bool) (event.Limits, error) {
-	l, err := GivenLimits(c, config.File)
+// defaultLimits are all finite. A model with no price is held to tokens, and a
+// limit in USD is refused unless it is only the file's default.
+func defaultLimits(c *config.Config, priced bool) (event.Limits, error) {
+	l, err := readLimits(c.Get)
 	if err != nil {
 		return l, err
 	}
@@ -52,18 +44,17 @@ func Limits(c *config.Config, priced bool) (event.Limits, error) {
 		return l, nil
 	}
 	if usd := c.Get("max_usd"); usd.Layer > config.File {
-		return l, fmt.Errorf("%s: %w; give it with --price IN,OUT (USD per million tokens), or use --max-tokens", usd.Origin, session.ErrUnpriced)
+		return l, unpriced(usd.Origin)
 	}
 	l.USD, l.Tokens = 0, cmp.Or(l.Tokens, defaultTokens)
 	return l, nil
 }
 
+func unpriced(origin string) error {
+	return fmt.Errorf("%s: %w; give it with --price IN,OUT (USD per million tokens), or use --max-tokens", origin, session.ErrUnpriced)
+}
+
 // DailyLimit is what all sessions together may spend in a day.
 func DailyLimit(c *config.Config) (model.Money, error) {
 	return config.Parse(c.Get("daily_usd"), defaultDailyUSD, config.USD)
-}
-
-// CheckTimeout is how long one run of a check may take.
-func CheckTimeout(c *config.Config) (time.Duration, error) {
-	return config.Parse(c.Get("check_timeout"), defaultCheckTimeout, config.Duration)
 }

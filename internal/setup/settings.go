@@ -7,17 +7,58 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/dogged/dogged/internal/config"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/model/catalog"
+	"github.com/dogged/dogged/internal/session"
 )
 
-// ErrNoModel means that no setting names a model and no provider's key is set.
-var ErrNoModel = errors.New("no model is set")
+// What is missing from the environment.
+var (
+	// ErrNoModel means that no setting names a model and no provider's key is set.
+	ErrNoModel = errors.New("no model is set")
+	ErrNoKey   = errors.New("a key is missing")
+)
 
-// Settings resolves the settings of a new session. It contacts nothing.
+// SessionFlags are the settings in which one session may differ from its server.
+var SessionFlags = []string{"model", "base-url", "price", "context-window", "fallback-model", "computer", "review"}
+
+// Overridden returns a server's configuration as one session's flags change it.
+// The address and price of the server's own model are not taken for another's.
+func Overridden(c *config.Config, flags map[string]string) (*config.Config, error) {
+	for flag := range flags {
+		if !slices.Contains(SessionFlags, flag) {
+			return nil, fmt.Errorf("%q is not a session's setting; those are %s", flag, strings.Join(SessionFlags, ", "))
+		}
+	}
+	if model, given := flags["model"]; given && model != c.Get("model").Text {
+		return c.With(flags, "base_url", "price", "context_window"), nil
+	}
+	return c.With(flags), nil
+}
+
+// Folder returns a workspace's path: absolute, with links resolved.
+func Folder(name string) (string, error) {
+	dir, err := filepath.Abs(name)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot work in %s; name a folder that exists: %w", name, err)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder", name)
+	}
+	return dir, nil
+}
+
+// Settings resolves the settings of a new session. It contacts nothing. With
+// ErrNoModel the other settings are still given, as for a model with a price.
 func Settings(c *config.Config) (s event.Settings, err error) {
 	if s.Computer, err = available(c.Get("computer"), "host", "sandbox", "container", "vm"); err != nil {
 		return s, err
@@ -25,8 +66,20 @@ func Settings(c *config.Config) (s event.Settings, err error) {
 	if s.Review, err = available(c.Get("review"), "off", "model", "all", "person"); err != nil {
 		return s, err
 	}
-	if s.Model, err = mainModel(c); err != nil {
+	if s.CheckTimeout, err = config.Parse(c.Get("check_timeout"), defaultCheckTimeout, config.Duration); err != nil {
 		return s, err
+	}
+	noModel := models(c, &s)
+	if noModel != nil && !errors.Is(noModel, ErrNoModel) {
+		return s, noModel
+	}
+	s.Limits, err = defaultLimits(c, noModel != nil || session.Priced(s))
+	return s, cmp.Or(err, noModel)
+}
+
+func models(c *config.Config, s *event.Settings) (err error) {
+	if s.Model, err = mainModel(c); err != nil {
+		return err
 	}
 	s.Fallback, err = config.Parse(c.Get("fallback_model"), nil, func(id string) (*model.Endpoint, error) {
 		if id == s.Model.ID() {
@@ -35,7 +88,7 @@ func Settings(c *config.Config) (s event.Settings, err error) {
 		endpoint, err := catalog.Resolve(choiceInFile(c, id))
 		return &endpoint, err
 	})
-	return s, err
+	return err
 }
 
 // available accepts the one choice that this release has. The others are refused
@@ -89,5 +142,8 @@ func NeedKeys(s event.Settings) error {
 	if err == nil && s.Fallback != nil {
 		_, err = catalog.Key(*s.Fallback, os.Getenv)
 	}
-	return err
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrNoKey, err)
+	}
+	return nil
 }

@@ -38,9 +38,9 @@ func (st *statements) prepare(ctx context.Context, db *sql.DB) (err error) {
 		}
 		return stmt
 	}
-	st.position = prepare(`SELECT head, epoch, state, objective, holds_dir, wake_at FROM sessions WHERE id = ?`)
+	st.position = prepare(`SELECT head, epoch, state, title, archived, holds_dir, wake_at FROM sessions WHERE id = ?`)
 	st.insertEvent = prepare(`INSERT INTO events (session, seq, crc, data) VALUES (?, ?, ?, ?)`)
-	st.moveHead = prepare(`UPDATE sessions SET head = ?, updated = ? WHERE id = ?`)
+	st.moveHead = prepare(`UPDATE sessions SET head = ?, updated = ?, crashes = iif(?, min(crashes, 1), crashes) WHERE id = ?`)
 	st.charge = prepare(`INSERT INTO days (day, spent, held) VALUES (?, ?, ?)
 		ON CONFLICT (day) DO UPDATE SET spent = spent + excluded.spent, held = held + excluded.held
 		RETURNING spent, held`)
@@ -48,11 +48,21 @@ func (st *statements) prepare(ctx context.Context, db *sql.DB) (err error) {
 }
 
 // Append commits all the batches or none. It fails with ErrConflict, ErrStale,
-// a *FolderHeldError or a *DailyLimitError as each of those describes.
+// ErrRepeated, a *FolderHeldError or a *DailyLimitError as each of those describes.
 func (s *Store) Append(ctx context.Context, batches ...Batch) error {
+	return s.AppendAlone(ctx, func() ([]Batch, error) { return batches, nil })
+}
+
+// AppendAlone keeps all other writers waiting while prepare reads and decides,
+// so that a busy driver cannot make it lose the race again and again.
+func (s *Store) AppendAlone(ctx context.Context, prepare func() ([]Batch, error)) error {
+	var batches []Batch
 	// A commit that was interrupted may or may not have happened.
 	ctx = context.WithoutCancel(ctx)
-	err := s.transact(ctx, func(tx *sql.Tx) error {
+	err := s.transact(ctx, func(tx *sql.Tx) (err error) {
+		if batches, err = prepare(); err != nil {
+			return err
+		}
 		for _, b := range batches {
 			if err := s.append(ctx, tx, b); err != nil {
 				return err
@@ -87,7 +97,9 @@ func (s *Store) append(ctx context.Context, tx *sql.Tx, b Batch) error {
 	if err := s.insert(ctx, tx, id, b.Events); err != nil {
 		return err
 	}
-	if _, err := tx.Stmt(s.writes.moveHead).ExecContext(ctx, last.Seq, last.Time.UnixMilli(), id); err != nil {
+	// A session that gets to the end of a turn is not what crashed the drivers before.
+	endsTurn := slices.ContainsFunc(b.Events, func(e event.Event) bool { return e.Body == event.TurnEnded{} })
+	if _, err := tx.Stmt(s.writes.moveHead).ExecContext(ctx, last.Seq, last.Time.UnixMilli(), endsTurn, id); err != nil {
 		return err
 	}
 	if err := reindex(ctx, tx, b.State, indexed); err != nil {
@@ -106,7 +118,7 @@ func (s *Store) append(ctx context.Context, tx *sql.Tx, b Batch) error {
 func (s *Store) admit(ctx context.Context, tx *sql.Tx, b Batch) (entry, error) {
 	var head, epoch int64
 	var e entry
-	err := tx.Stmt(s.writes.position).QueryRowContext(ctx, b.State.ID).Scan(&head, &epoch, &e.state, &e.objective, &e.holdsDir, &e.wakeAt)
+	err := tx.Stmt(s.writes.position).QueryRowContext(ctx, b.State.ID).Scan(&head, &epoch, &e.state, &e.title, &e.archived, &e.holdsDir, &e.wakeAt)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return e, ErrNotFound
@@ -129,6 +141,9 @@ func (s *Store) insert(ctx context.Context, tx *sql.Tx, id string, events []even
 			return err
 		}
 		if _, err := insert.ExecContext(ctx, id, e.Seq, crc32.ChecksumIEEE(data), string(data)); err != nil {
+			return err
+		}
+		if err := claimMessageID(ctx, tx, id, e); err != nil {
 			return err
 		}
 	}

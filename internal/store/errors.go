@@ -18,9 +18,13 @@ var (
 	// ErrConflict means that someone else appended first. Nothing was written.
 	ErrConflict = errors.New("the log has moved on")
 	// ErrStale means that another driver has taken the session over.
-	ErrStale    = errors.New("another process has taken over this session")
-	ErrDriven   = errors.New("another process is driving this session")
-	ErrNotFound = errors.New("no such session")
+	ErrStale  = errors.New("another process has taken over this session")
+	ErrDriven = errors.New("another process is driving this session")
+	ErrServed = errors.New("a server is already running for this home folder")
+	// ErrRepeated means that a message with that id is in the log. Nothing was written.
+	ErrRepeated  = errors.New("that message has been received before")
+	ErrAmbiguous = errors.New("give more of the id")
+	ErrNotFound  = errors.New("no such session")
 )
 
 // FolderHeldError refuses a second goal in one folder.
@@ -28,7 +32,7 @@ type FolderHeldError struct{ By Summary }
 
 func (e *FolderHeldError) Error() string {
 	return fmt.Sprintf("%s already has an unfinished goal: %q (session %s).\nContinue it with `dogged resume %[3]s`, or drop it with `dogged goal clear %[3]s`",
-		e.By.Dir, e.By.Objective, e.By.ID)
+		e.By.Dir, e.By.Title, e.By.ID)
 }
 
 // DailyLimitError refuses a reservation that the day cannot cover.

@@ -15,28 +15,33 @@ import (
 
 // Summary is a session as the index knows it.
 type Summary struct {
-	ID        string
-	Dir       string
-	Objective string
-	Updated   time.Time
+	ID      string
+	Dir     string
+	Title   string
+	Updated time.Time
+	Match   string // the passage that a search found
 }
 
 // entry is the part of a session's index row that follows from its state.
 type entry struct {
-	state     event.GoalState
-	objective string
-	holdsDir  bool
-	wakeAt    sql.NullInt64
+	state    event.GoalState
+	title    string
+	archived bool
+	holdsDir bool
+	wakeAt   sql.NullInt64
 }
 
 func entryOf(s *session.State) entry {
-	var e entry
+	e := entry{title: s.Title(), archived: s.Label.Archived}
 	if s.Goal != nil {
-		e.state, e.objective = s.Goal.State, s.Goal.Contract.Objective
+		e.state = s.Goal.State
 		e.holdsDir = s.Goal.Unfinished() && s.Parent == ""
 	}
-	if s.Wait != nil && !s.Wait.Until.IsZero() {
-		e.wakeAt = sql.NullInt64{Int64: s.Wait.Until.UnixMilli(), Valid: true}
+	if s.Hosted {
+		at, due := s.Due()
+		if due { // rounded up, since a driver that came early would find nothing to do
+			e.wakeAt = sql.NullInt64{Int64: at.Add(time.Millisecond - 1).UnixMilli(), Valid: true}
+		}
 	}
 	return e
 }
@@ -52,8 +57,8 @@ func reindex(ctx context.Context, tx *sql.Tx, s *session.State, old entry) error
 			return err
 		}
 	}
-	_, err := tx.ExecContext(ctx, `UPDATE sessions SET state = ?, objective = ?, holds_dir = ?, wake_at = ? WHERE id = ?`,
-		e.state, e.objective, e.holdsDir, e.wakeAt, s.ID)
+	_, err := tx.ExecContext(ctx, `UPDATE sessions SET state = ?, title = ?, archived = ?, holds_dir = ?, wake_at = ? WHERE id = ?`,
+		e.state, e.title, e.archived, e.holdsDir, e.wakeAt, s.ID)
 	return err
 }
 
@@ -88,20 +93,10 @@ func ancestry(dir string) []string {
 	return dirs
 }
 
-// List returns the newest sessions that people started, in dir or, if that is empty, anywhere.
-func (s *Store) List(ctx context.Context, dir string, limit int) ([]Summary, error) {
-	where, args := `parent = ''`, []any{limit}
-	if dir != "" {
-		where, args = `parent = '' AND dir = ?`, []any{dir, limit}
-	}
-	list, err := summaries(ctx, s.readers, where+` ORDER BY created DESC, rowid DESC LIMIT ?`, args...)
-	return list, s.explain(err)
-}
-
 // Latest returns the newest session in dir or, failing that, in the nearest folder above it.
 func (s *Store) Latest(ctx context.Context, dir string) (string, error) {
 	for _, candidate := range ancestry(dir) {
-		list, err := s.List(ctx, candidate, 1)
+		list, err := s.Search(ctx, Query{Dir: candidate, Limit: 1})
 		if err != nil {
 			return "", err
 		}
@@ -121,7 +116,7 @@ func (s *Store) Find(ctx context.Context, prefix string) (string, error) {
 	case len(list) == 0:
 		return "", fmt.Errorf("%w: %q; see `dogged sessions --all`", ErrNotFound, prefix)
 	case len(list) > 1:
-		return "", fmt.Errorf("%q could be session %s or %s; give more of the id", prefix, list[0].ID, list[1].ID)
+		return "", fmt.Errorf("%q could be session %s or %s; %w", prefix, list[0].ID, list[1].ID, ErrAmbiguous)
 	default:
 		return list[0].ID, nil
 	}
@@ -133,7 +128,7 @@ type querier interface {
 }
 
 func summaries(ctx context.Context, db querier, where string, args ...any) ([]Summary, error) {
-	rows, err := db.QueryContext(ctx, `SELECT id, dir, objective, updated FROM sessions WHERE `+where, args...)
+	rows, err := db.QueryContext(ctx, `SELECT id, dir, title, updated FROM sessions WHERE `+where, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +137,7 @@ func summaries(ctx context.Context, db querier, where string, args ...any) ([]Su
 	for rows.Next() {
 		var s Summary
 		var updated int64
-		if err := rows.Scan(&s.ID, &s.Dir, &s.Objective, &updated); err != nil {
+		if err := rows.Scan(&s.ID, &s.Dir, &s.Title, &updated); err != nil {
 			return nil, err
 		}
 		s.Updated = time.UnixMilli(updated)

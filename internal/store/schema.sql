@@ -17,13 +17,24 @@ CREATE TABLE sessions (
     head      INTEGER NOT NULL,           -- seq of the last event
     epoch     INTEGER NOT NULL DEFAULT 0, -- of the driver whose writes are accepted
     state     TEXT    NOT NULL DEFAULT '',
-    objective TEXT    NOT NULL DEFAULT '',
+    title     TEXT    NOT NULL DEFAULT '',
+    archived  INTEGER NOT NULL DEFAULT 0,
+    crashes   INTEGER NOT NULL DEFAULT 0, -- drivers in a row that never let go of it
     holds_dir INTEGER NOT NULL DEFAULT 0, -- its goal keeps others out of the folder
-    wake_at   INTEGER                     -- NULL unless it waits for a time
+    wake_at   INTEGER                     -- when the server must drive it; NULL if never
 );
 CREATE INDEX sessions_by_dir ON sessions (dir, created);
+CREATE INDEX sessions_by_age ON sessions (created);
 CREATE INDEX sessions_holding ON sessions (dir) WHERE holds_dir;
 CREATE INDEX sessions_by_wake ON sessions (wake_at) WHERE wake_at IS NOT NULL;
+
+-- The ids that clients gave their messages, so that a repeat does nothing.
+CREATE TABLE message_ids (
+    session TEXT    NOT NULL,
+    id      TEXT    NOT NULL,
+    seq     INTEGER NOT NULL, -- of the event that holds it
+    PRIMARY KEY (session, id)
+) WITHOUT ROWID;
 
 -- Folded state, so that loading does not read a whole log.
 CREATE TABLE checkpoints (

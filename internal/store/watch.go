@@ -2,19 +2,37 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"errors"
+	"iter"
 	"sync"
 	"time"
+
+	"github.com/dogged/dogged/internal/event"
 )
 
-// pollInterval is how soon another process's append is noticed.
-const pollInterval = 100 * time.Millisecond
+// How soon another process's append is noticed: by someone who follows that
+// session, and by a server that has nothing else to do.
+const (
+	pollInterval     = 100 * time.Millisecond
+	idlePollInterval = 2 * time.Second
+)
+
+// outsiders stands for all sessions, as changed by other processes.
+const outsiders = ""
+
+// WatchOutsiders returns a channel that receives when another process may have
+// appended to any session. Signals merge. The caller must call stop.
+func (s *Store) WatchOutsiders() (changed <-chan struct{}, stop func()) { return s.watch(outsiders) }
 
 // watches wakes those who follow a log. This process's appends wake them at
-// once. For other processes there is one poll, while anyone is watching.
+// once. For other processes there is one poll, on a timer, while anyone watches.
 type watches struct {
 	mu       sync.Mutex
 	channels map[string]map[chan struct{}]bool // by session
-	stopPoll context.CancelFunc
+	timer    *time.Timer
+	next     time.Time // of the poll; zero if none is set
+	seen     int64     // the database's version at the last poll
 }
 
 // watch returns a channel that receives when a session's log may have grown.
@@ -22,16 +40,14 @@ func (s *Store) watch(id string) (grown <-chan struct{}, stop func()) {
 	w, channel := &s.watches, make(chan struct{}, 1)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if len(w.channels) == 0 {
-		var ctx context.Context
-		ctx, w.stopPoll = context.WithCancel(context.Background())
+	if w.channels == nil {
 		w.channels = map[string]map[chan struct{}]bool{}
-		go s.poll(ctx)
 	}
 	if w.channels[id] == nil {
 		w.channels[id] = map[chan struct{}]bool{}
 	}
 	w.channels[id][channel] = true
+	s.schedulePoll()
 	return channel, func() { w.remove(id, channel) }
 }
 
@@ -41,23 +57,12 @@ func (w *watches) remove(id string, channel chan struct{}) {
 	if delete(w.channels[id], channel); len(w.channels[id]) == 0 {
 		delete(w.channels, id)
 	}
-	if len(w.channels) == 0 {
-		w.stopPoll()
-	}
 }
 
 func (w *watches) notify(id string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	signal(w.channels[id])
-}
-
-func (w *watches) notifyAll() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, channels := range w.channels {
-		signal(channels)
-	}
 }
 
 func signal(channels map[chan struct{}]bool) {
@@ -69,23 +74,38 @@ func signal(channels map[chan struct{}]bool) {
 	}
 }
 
-// poll relies on data_version, which changes only when another connection commits.
-func (s *Store) poll(ctx context.Context) {
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-	for seen := int64(-1); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		var version int64
-		// On an error the watchers are woken too: their own reads will report it.
-		if err := s.writer.QueryRow("PRAGMA data_version").Scan(&version); err != nil || version != seen {
-			s.watches.notifyAll()
-		}
-		seen = version
+// schedulePoll needs the watches' lock. It never puts a poll off.
+func (s *Store) schedulePoll() {
+	w, wait := &s.watches, pollInterval
+	if len(w.channels) == 1 && w.channels[outsiders] != nil {
+		wait = idlePollInterval
 	}
+	next := time.Now().Add(wait)
+	if len(w.channels) == 0 || !w.next.IsZero() && w.next.Before(next) {
+		return
+	}
+	if w.next = next; w.timer == nil {
+		w.timer = time.AfterFunc(wait, s.poll)
+	} else {
+		w.timer.Reset(wait)
+	}
+}
+
+// poll relies on data_version, which changes only when another connection commits.
+func (s *Store) poll() {
+	var version int64
+	err := s.writer.QueryRow("PRAGMA data_version").Scan(&version)
+	w := &s.watches
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	// On an error the watchers are woken too: their own reads will report it.
+	if err != nil || version != w.seen {
+		for _, channels := range w.channels {
+			signal(channels)
+		}
+	}
+	w.seen, w.next = version, time.Time{}
+	s.schedulePoll()
 }
 
 // Await returns once a session's log has grown beyond seq, or with the cause when ctx ends.
@@ -95,6 +115,9 @@ func (s *Store) Await(ctx context.Context, id string, seq int64) error {
 	for {
 		var head int64
 		err := s.readers.QueryRow(`SELECT head FROM sessions WHERE id = ?`, id).Scan(&head)
+		if errors.Is(err, sql.ErrNoRows) {
+			return ErrNotFound
+		}
 		if err != nil || head > seq {
 			return s.explain(err)
 		}
@@ -102,6 +125,25 @@ func (s *Store) Await(ctx context.Context, id string, seq int64) error {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-grown:
+		}
+	}
+}
+
+// Follow yields a session's events after the given Seq as they are committed. It
+// ends only with an error, which is the cause if ctx ends.
+func (s *Store) Follow(ctx context.Context, id string, after int64) iter.Seq2[event.Event, error] {
+	return func(yield func(event.Event, error) bool) {
+		for cursor := after; ; {
+			if err := s.Await(ctx, id, cursor); err != nil {
+				yield(event.Event{}, err)
+				return
+			}
+			for e, err := range s.Events(ctx, id, cursor) {
+				if !yield(e, err) || err != nil {
+					return
+				}
+				cursor = e.Seq
+			}
 		}
 	}
 }

@@ -4,9 +4,14 @@ package tool
 
 import (
 	"context"
+	"errors"
 
 	"github.com/dogged/dogged/internal/model"
 )
+
+// ErrYield is the cause with which a call's context ends when the owner wants to
+// be heard. A command then goes on in the background, rather than being killed.
+var ErrYield = errors.New("the person has written")
 
 // Effect says what a call may do, and so how it is scheduled and recovered.
 type Effect string

@@ -3,6 +3,7 @@ package workspace
 import (
 	"iter"
 	"slices"
+	"syscall"
 )
 
 // Kind says what happened to a file.
@@ -42,11 +43,11 @@ func (w *Workspace) Diff(from, to ID) ([]Change, error) {
 }
 
 // Rebase returns base with the changes between from and to applied, at each
-// path where base and from agree. It changes no file of the workspace.
+// wanted path (nil wants all) where base and from agree. It changes no file of the workspace.
 //
 // Given the snapshots around a check, it moves a baseline past what the check
 // wrote, and leaves the agent's own changes as the only difference.
-func (w *Workspace) Rebase(base, from, to ID) (ID, error) {
+func (w *Workspace) Rebase(base, from, to ID, wanted func(path string) bool) (ID, error) {
 	old, err := w.store.load(base)
 	if err != nil {
 		return "", err
@@ -55,7 +56,7 @@ func (w *Workspace) Rebase(base, from, to ID) (ID, error) {
 	if err != nil {
 		return "", err
 	}
-	follows := func(p pair) bool { return same(p.before, a.find(p.path)) }
+	follows := func(p pair) bool { return same(p.before, a.find(p.path)) && (wanted == nil || wanted(p.path)) }
 
 	// First what stays of base, since a new file cannot be added where that has
 	// a folder, or below where it has a file.
@@ -79,6 +80,11 @@ func (w *Workspace) Rebase(base, from, to ID) (ID, error) {
 		}
 	}
 
+	lock, err := w.store.lock(syscall.LOCK_SH)
+	if err != nil {
+		return "", err
+	}
+	defer lock.Close()
 	out := w.store.newWriter(old, b)
 	defer out.close()
 	id, err := out.commit(entries)

@@ -119,7 +119,7 @@ func TestRebase(t *testing.T) {
 	from := of(tree{"agent": "1", "both": "1", "check": "0", "swept": "0", "added": "1", "swap": "0"})
 	to := of(tree{"agent": "1", "both": "2", "check": "2", "added": "2", "report": "2", "file/x": "2", "dir": "2", "swap/x": "2"})
 
-	got, err := f.Rebase(base, from, to)
+	got, err := f.Rebase(base, from, to, nil)
 	must(t, err)
 	want := tree{"agent": "0", "both": "0", "check": "2", "report": "2", "file": "0", "dir/x": "0", "swap/x": "2"}
 	f = f.reopen(f.files)
@@ -127,7 +127,7 @@ func TestRebase(t *testing.T) {
 	equal(t, f.read(), want)
 	equal(t, got, of(want))
 
-	got, err = f.Rebase(from, from, to)
+	got, err = f.Rebase(from, from, to, nil)
 	must(t, err)
 	equal(t, got, to)
 }

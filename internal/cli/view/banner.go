@@ -7,6 +7,7 @@ import (
 
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/report"
 	"github.com/dogged/dogged/internal/session"
 )
 
@@ -37,7 +38,7 @@ func (s *Screen) Banner(created event.SessionCreated, c event.Contract, limits e
 	if created.Settings.Model.Name != "" {
 		s.field("Model", s.paint(plain, Model(created.Settings)))
 	}
-	s.field("Limits", fmt.Sprintf("%s; %v a day over all goals", Limits(limits), day.Limit))
+	s.field("Limits", fmt.Sprintf("%s; %v a day over all goals", report.LimitsOf(limits), day.Limit))
 	s.field("Computer", HostWarning)
 	s.field("Folder", s.paint(plain, created.Dir))
 	if created.ID != "" {
@@ -71,21 +72,9 @@ func Model(settings event.Settings) string {
 	if m.Price != nil {
 		price = fmt.Sprintf("$%v in, $%v out per million tokens", m.Price.Input, m.Price.Output)
 	}
-	text := fmt.Sprintf("%s (%s; %s window)", m.ID(), price, tokens(m.Window))
+	text := fmt.Sprintf("%s (%s; %s window)", m.ID(), price, report.Count(m.Window))
 	if settings.Fallback != nil {
 		text += ", falling back to " + settings.Fallback.ID()
 	}
 	return text
-}
-
-// Limits lists a goal's limits.
-func Limits(l event.Limits) string {
-	var parts []string
-	if l.USD > 0 {
-		parts = append(parts, l.USD.String())
-	}
-	if l.Tokens > 0 {
-		parts = append(parts, tokens(l.Tokens)+" tokens")
-	}
-	return strings.Join(append(parts, count(l.Rounds, "round"), duration(l.Time)), ", ")
 }

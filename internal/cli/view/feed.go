@@ -10,6 +10,7 @@ import (
 
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/report"
 	"github.com/dogged/dogged/internal/session"
 )
 
@@ -120,7 +121,7 @@ func (f *Feed) printGoal(body event.Body) {
 	case event.MessageReceived:
 		f.note(cyan, "you: %s", b.Text)
 	case event.LimitsSet:
-		f.note(cyan, "limits set to %s", Limits(b.Limits))
+		f.note(cyan, "limits set to %s", report.LimitsOf(b.Limits))
 	case event.GoalEdited, event.GoalPaused, event.GoalResumed, event.GoalCleared, event.Undone:
 		f.note(cyan, "%s", strings.ReplaceAll(b.Type(), "_", " "))
 	case event.GoalStopped:
@@ -135,7 +136,7 @@ func (f *Feed) printWait(b event.Waiting) {
 		f.note(yellow, "the agent asks: %s", b.Reason)
 		return
 	}
-	f.note(yellow, "waiting %s: %s", duration(b.Until.Sub(f.at)), b.Reason)
+	f.note(yellow, "waiting %s: %s", report.Duration(b.Until.Sub(f.at)), b.Reason)
 }
 
 func (f *Feed) printTool(b event.ToolEnded) {
@@ -196,5 +197,5 @@ func (f *Feed) took(d time.Duration) string {
 	if d < time.Second {
 		return ""
 	}
-	return f.paint(faint, "  "+duration(d))
+	return f.paint(faint, "  "+report.Duration(d))
 }

@@ -72,7 +72,7 @@ func (f *Feed) Draw(now time.Time) {
 	for _, c := range r.Checks[:min(len(r.Checks), max(0, height/2-3))] {
 		lines = append(lines, f.checkMark(c)+" "+oneLine(checkLine(c), width-3))
 	}
-	lines = append(lines, f.meter(r)+" "+f.paint(faint, spend(r)))
+	lines = append(lines, f.meter(r)+" "+f.paint(faint, r.Spend()))
 	for i, line := range lines {
 		// A line that wrapped could not be erased.
 		lines[i] = ansi.Truncate(line, width-1, "…")
@@ -89,11 +89,11 @@ func (f *Feed) stepLine(r report.Result, now time.Time, width int) string {
 		round = fmt.Sprintf("Round %d of %d", r.Rounds, r.Limits.Rounds)
 	}
 	if r.State == event.Waits {
-		return f.paint(yellow, "◷ ") + f.paint(bold, round) + " · waiting " + duration(max(0, r.Until.Sub(now)).Round(time.Second))
+		return f.paint(yellow, "◷ ") + f.paint(bold, round) + " · waiting " + report.Duration(max(0, r.Until.Sub(now)).Round(time.Second))
 	}
 	line := f.paint(cyan, string(spinner[int(now.UnixMilli()/100)%len(spinner)])+" ") + f.paint(bold, round) + " · " + oneLine(f.live.step, width/2)
 	if took := now.Sub(f.live.since); took >= time.Second && !f.live.since.IsZero() {
-		line += f.paint(faint, " "+duration(took.Truncate(time.Second)))
+		line += f.paint(faint, " "+report.Duration(took.Truncate(time.Second)))
 	}
 	f.live.mu.Lock()
 	defer f.live.mu.Unlock()

@@ -33,7 +33,7 @@ func (s *Screen) Report(r report.Result) {
 		s.field("Judge", s.verdict(f.Verdict)+" "+oneLine(f.Criterion, pipeWidth)+"\n"+s.paint(faint, indent(f.Evidence, "  ")))
 	}
 	s.changes(r)
-	s.field("Spent", fmt.Sprintf("%s · %d of %s", spend(r), r.Rounds, count(r.Limits.Rounds, "round")))
+	s.field("Spent", fmt.Sprintf("%s · %d of %s", r.Spend(), r.Rounds, report.Plural(r.Limits.Rounds, "round")))
 	s.field("Session", r.Session+s.paint(faint, " in "+r.Dir))
 	if next := nextStep(r); next != "" {
 		s.field("Next", next)
@@ -104,6 +104,8 @@ func (s *Screen) checkEvidence(c report.Check) string {
 	switch {
 	case c.Stale:
 		return "  not run on the latest files"
+	case c.Passed && c.AddedLater:
+		note, lines = "added after the work had begun", 2
 	case c.Passed && c.FailedAtStart:
 		note, lines = "failed at the start", 2
 	case c.Passed:
@@ -127,7 +129,7 @@ func (s *Screen) verdict(v event.Verdict) string {
 
 func (s *Screen) changes(r report.Result) {
 	c := r.Changes
-	changed := count(c.Count, "file")
+	changed := report.Plural(c.Count, "file")
 	if r.Undone {
 		changed += ", after an undo that the checks have not seen"
 	}
@@ -152,22 +154,6 @@ func files(list []event.File, total int) string {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(lines, "\n")
-}
-
-func spend(r report.Result) string {
-	money, used := "cost unknown", tokens(r.Tokens.Input+r.Tokens.Output)
-	if r.Priced {
-		money = r.USD.String()
-	}
-	if r.Limits.USD > 0 {
-		money += " of " + r.Limits.USD.String()
-	}
-	if r.Limits.Tokens > 0 {
-		used += " of " + tokens(r.Limits.Tokens)
-	}
-	seconds := func(s float64) string { return duration(time.Duration(s * float64(time.Second))) }
-	return fmt.Sprintf("%s · %s tokens, %.0f%% cache hits · %s of %s",
-		money, used, 100*r.Tokens.CacheHitRate(), seconds(r.Seconds), seconds(r.Limits.Seconds))
 }
 
 func nextStep(r report.Result) string {
@@ -198,7 +184,7 @@ func (s *Screen) Sessions(results []report.Result, folders bool) {
 	}
 	s.println(s.paint(faint, fmt.Sprintf("%-10s  %-10s  %-16s  %6s  %8s  %s", "SESSION", "STATE", "UPDATED", "ROUNDS", "SPENT", "GOAL")))
 	for _, r := range results {
-		spent := tokens(r.Tokens.Input + r.Tokens.Output)
+		spent := report.Count(r.Tokens.Input + r.Tokens.Output)
 		if r.Priced {
 			spent = r.USD.String()
 		}
@@ -221,6 +207,6 @@ func (s *Screen) Undone(paths []string, redo bool) {
 	if redo {
 		did = "Took back the last undo, of %s."
 	}
-	s.println(fmt.Sprintf(did, count(len(paths), "file")))
+	s.println(fmt.Sprintf(did, report.Plural(len(paths), "file")))
 	s.println(s.paint(faint, indent(strings.Join(paths[:min(len(paths), mostFiles)], "\n"), "  ")))
 }

@@ -1,5 +1,5 @@
 // Package goal holds the tools with which a model speaks about its goal. None of
-// them can change the goal's contract or limits, or complete it.
+// them can change its limits, or complete it.
 package goal
 
 import (
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/tool"
 	"github.com/dogged/dogged/internal/tool/typed"
 )
@@ -28,19 +29,19 @@ type goalArgs struct {
 	Summary string `json:"summary"`
 }
 
-// Tool is the agent's goal tool. Its request is an event.Body to record.
+// Tool is the agent's goal tool.
 func Tool() tool.Tool {
-	return typed.New("goal", goalDescription, tool.Repeatable, func(_ context.Context, _ tool.Call, args goalArgs) (tool.Result, error) {
+	return typed.New("goal", goalDescription, tool.Read, func(_ context.Context, _ tool.Call, args goalArgs) (tool.Result, error) {
 		text := strings.TrimSpace(args.Summary)
 		switch {
 		case text == "":
 			return tool.Result{}, errors.New("summary is empty, and the person will read it")
 		case args.Action == "complete":
-			return tool.Result{Text: "Noted. The runtime will now verify it.", Request: event.Claimed{Summary: text}}, nil
+			return tool.Result{Text: "Noted. The runtime will now verify it.", Request: session.Claim{Summary: text}}, nil
 		case args.Action == "ask":
-			return tool.Result{Text: "The person will be asked.", Request: event.Asked{Question: text}}, nil
+			return tool.Result{Text: "The person will be asked.", Request: session.SendCard{Card: event.Card{Kind: event.QuestionCard, Text: text}}}, nil
 		default:
-			return tool.Result{Text: "The person will be told.", Request: event.GoalEnding{State: event.Blocked, Reason: "the agent says: " + text}}, nil
+			return tool.Result{Text: "The person will be told.", Request: session.Block{Reason: text}}, nil
 		}
 	})
 }
@@ -55,7 +56,7 @@ type findingsArgs struct {
 
 // Findings is the judge's tool. It accepts only one verdict on each of the criteria.
 func Findings(criteria []string) tool.Tool {
-	return typed.New("findings", findingsDescription, tool.Repeatable, func(_ context.Context, _ tool.Call, args findingsArgs) (tool.Result, error) {
+	return typed.New("findings", findingsDescription, tool.Read, func(_ context.Context, _ tool.Call, args findingsArgs) (tool.Result, error) {
 		findings := make([]event.Finding, len(criteria))
 		for _, f := range args.Findings {
 			i := f.Criterion - 1
@@ -69,7 +70,7 @@ func Findings(criteria []string) tool.Tool {
 				return tool.Result{}, fmt.Errorf("criterion %d has no verdict; call again with all %d", i+1, len(criteria))
 			}
 		}
-		return tool.Result{Text: "Recorded.", Request: event.Claimed{Findings: findings}}, nil
+		return tool.Result{Text: "Recorded.", Request: session.Claim{Findings: findings}}, nil
 	})
 }
 

@@ -30,9 +30,13 @@ func (s *Shell) runInBackground(ctx context.Context, call tool.Call, command str
 	if j.wait(ctx, settle) == nil {
 		return j.outcome(call.Room), nil
 	}
-	status := fmt.Sprintf(`running in the background. To wait for it: tools {"name":"process","arguments":{"action":"wait","id":%q}}, or "stop" it. `+
+	return j.inBackground("", call.Room), nil
+}
+
+func (j *job) inBackground(why string, room int) tool.Result {
+	status := why + fmt.Sprintf(`running in the background. To wait for it: tools {"name":"process","arguments":{"action":"wait","id":%q}}, or "stop" it. `+
 		`For its output: tools {"name":"output","arguments":{"id":%[1]q}}`, j.id)
-	return tool.Result{Text: j.report(status, call.Room)}, nil
+	return tool.Result{Text: j.report(status, room)}
 }
 
 func (s *Shell) startInBackground(ctx context.Context, id, command string) (*job, error) {
@@ -49,13 +53,33 @@ func (s *Shell) startInBackground(ctx context.Context, id, command string) (*job
 	if err != nil {
 		return nil, err
 	}
+	s.remember(j)
+	return j, nil
+}
+
+// remember needs the Shell's lock.
+func (s *Shell) remember(j *job) {
 	s.background = append(s.background, j)
 	go func() {
 		<-j.Done()
 		j.capture.Close()
 		_ = j.capture.Save() // a report mentions a failure
 	}()
-	return j, nil
+}
+
+// Busy reports whether a background process is running.
+func (s *Shell) Busy() bool { return slices.ContainsFunc(s.jobs(), (*job).running) }
+
+// Ended says how a background process ended, or "" while it runs.
+func (s *Shell) Ended(id string) string {
+	switch j := s.find(id); {
+	case j == nil:
+		return fmt.Sprintf("there is no process %s; a restart of Dogged or plan mode would have ended it", id)
+	case j.running():
+		return ""
+	default:
+		return fmt.Sprintf("process %s has ended with %s; the output tool has what it printed", id, j.status())
+	}
 }
 
 func (s *Shell) jobs() []*job {

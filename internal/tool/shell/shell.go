@@ -80,10 +80,15 @@ func (s *Shell) run(ctx context.Context, call tool.Call, args shellArgs) (tool.R
 	if err != nil {
 		return tool.Result{}, err
 	}
-	defer j.capture.Close() // the report mentions a failure to save
-
 	limit := seconds(args.Timeout)
 	err = j.wait(ctx, limit)
+	if errors.Is(err, tool.ErrYield) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.remember(j)
+		return j.inBackground(fmt.Sprintf("%v, so it is now ", err), call.Room), nil
+	}
+	defer j.capture.Close() // the report mentions a failure to save
 	if err == nil {
 		return j.outcome(call.Room), nil
 	}

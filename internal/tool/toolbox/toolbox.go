@@ -77,7 +77,11 @@ func (b Box) find(wanted string) tool.Tool {
 		}
 		names = append(names, t.Name)
 	}
-	return answer(typed.Fail(fmt.Errorf("there is no tool %q; there are %s", wanted, strings.Join(names, ", "))))
+	advice := ""
+	if slices.Contains(names, "shell") { // small models take programs for tools
+		advice = `. To run a program, call shell with {"command":"..."}`
+	}
+	return answer(typed.Fail(fmt.Errorf("there is no tool %q; there are %s%s", wanted, strings.Join(names, ", "), advice)))
 }
 
 func (b Box) list() tool.Result {

@@ -1,0 +1,136 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/setup"
+	"github.com/dogged/dogged/internal/slash"
+)
+
+// messageID leaves out "#", with which the runtime's own ids begin.
+var messageID = regexp.MustCompile(`^[^#\x00-\x1f][^\x00-\x1f]{0,199}$`)
+
+func (s service) Send(ctx context.Context, prefix string, m api.Message) (api.Receipt, error) {
+	id, err := s.find(ctx, prefix)
+	if err != nil {
+		return api.Receipt{}, err
+	}
+	if !messageID.MatchString(m.ID) {
+		return api.Receipt{}, invalid(errors.New(`give the message an "id" of up to 200 characters, not starting with #, so that it can be sent again safely`))
+	}
+	if len(m.Text) > session.MaxMessageBytes {
+		return api.Receipt{}, &api.Error{Code: api.TooLarge, Message: "the text is over 1 MB; put it in a file in the workspace"}
+	}
+	if receipt, repeated := s.repeat(ctx, id, m.ID); repeated {
+		return receipt, nil
+	}
+	receipt, err := s.receive(ctx, id, m)
+	if err != nil {
+		// The first copy may have been stored meanwhile, and be the very reason.
+		if earlier, repeated := s.repeat(ctx, id, m.ID); repeated {
+			return earlier, nil
+		}
+	}
+	return receipt, err
+}
+
+// repeat returns the receipt of a message that is in the log already.
+func (s service) repeat(ctx context.Context, id, message string) (api.Receipt, bool) {
+	body, _ := s.engine.Store.Message(ctx, id, message) // if this fails, the append still refuses a repeat
+	receipt := api.Receipt{ID: message, Repeated: true}
+	if c, ok := body.(event.Commanded); ok {
+		receipt.Reply = c.Reply
+		if name, _, _ := slash.Parse(c.Text); name == "/new" {
+			receipt.Session = successor(id, message)
+		}
+	}
+	return receipt, body != nil
+}
+
+func (s service) receive(ctx context.Context, id string, m api.Message) (api.Receipt, error) {
+	m.Text = s.engine.Vault.Mask(m.Text)
+	name, rest, err := slash.Parse(m.Text)
+	if err != nil {
+		return api.Receipt{}, invalid(err)
+	}
+	if name != "" {
+		return s.slash(ctx, id, name, rest, m)
+	}
+	say, err := s.say(m.ID, m.Text, m.Files)
+	if err != nil {
+		return api.Receipt{}, err
+	}
+	return api.Receipt{ID: m.ID}, s.submit(ctx, id, append(s.adopt(id), say)...)
+}
+
+func (s service) say(id, text string, files []api.File) (session.Say, error) {
+	attachments, err := setup.Attachments(files)
+	if err != nil {
+		return session.Say{}, invalid(err)
+	}
+	attachments, err = s.engine.StoreImages(attachments)
+	return session.Say{ID: id, Text: text, Attachments: attachments}, err
+}
+
+func (s service) EditMessage(ctx context.Context, prefix, message, text string) error {
+	id, err := s.find(ctx, prefix)
+	if err != nil {
+		return err
+	}
+	if name, _, _ := slash.Parse(text); name != "" {
+		return invalid(errors.New("a message cannot be edited into a command; withdraw it, and send the command"))
+	}
+	return s.submit(ctx, id, session.EditMessage{ID: message, Text: s.engine.Vault.Mask(text)})
+}
+
+func (s service) Withdraw(ctx context.Context, prefix, message string) error {
+	id, err := s.find(ctx, prefix)
+	if err != nil {
+		return err
+	}
+	return s.submit(ctx, id, session.Withdraw{ID: message})
+}
+
+func (s service) Answer(ctx context.Context, prefix, cardID string, a api.Answer) error {
+	state, err := s.load(ctx, prefix)
+	if err != nil {
+		return err
+	}
+	card, err := state.Card(cardID)
+	if err != nil {
+		return &api.Error{Code: api.Conflict, Message: err.Error()}
+	}
+	if strings.ContainsRune(a.Text, 0) {
+		return invalid(errors.New("the text has a NUL character"))
+	}
+	answer := session.Answer{Card: cardID, Decision: a.Decision, Text: s.engine.Vault.Mask(a.Text)}
+	switch {
+	case !s.person.Owner: // the rules refuse all but a question, and nothing may be done first
+	case card.Kind == event.PlanCard && a.Decision == event.ApproveAsGoal:
+		answer.Goal, err = s.planGoal(ctx, state, card.Plan, a)
+	case card.Kind == event.SecretCard && a.Decision == event.Approve:
+		// The value is stored first, so that the agent is never told of one that is not there.
+		err = invalid(s.engine.Vault.Set(card.Secret, a.Text))
+	}
+	if err != nil {
+		return err
+	}
+	return s.submit(ctx, state.ID, append(s.adopt(state.ID), answer)...)
+}
+
+func (s service) planGoal(ctx context.Context, state *session.State, plan *event.Plan, a api.Answer) (_ *session.SetGoal, err error) {
+	goal := &session.SetGoal{Contract: session.PlanContract(plan), Replace: a.Replace}
+	goal.Contract.CheckTimeout = state.Settings.CheckTimeout
+	if goal.Limits, err = setup.GoalLimits(a.Limits, state.Settings); err != nil {
+		return nil, invalid(err)
+	}
+	return goal, refusal(s.engine.Admit(ctx, state, &goal.Contract))
+}
+
+func (s service) Commands(context.Context) ([]api.Command, error) { return slash.Commands, nil }

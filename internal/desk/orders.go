@@ -1,0 +1,87 @@
+package desk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/setup"
+)
+
+func (s service) Order(ctx context.Context, prefix string, o api.Order) (api.Session, error) {
+	state, err := s.load(ctx, prefix)
+	if err != nil {
+		return api.Session{}, err
+	}
+	commands, err := s.commandsFor(ctx, state, o)
+	if err == nil {
+		err = s.submit(ctx, state.ID, commands...)
+	}
+	if err != nil {
+		return api.Session{}, err
+	}
+	return s.Get(ctx, state.ID)
+}
+
+func (s service) commandsFor(ctx context.Context, state *session.State, o api.Order) ([]session.Command, error) {
+	if err := s.needOwner("give orders"); err != nil {
+		return nil, err
+	}
+	var given api.Goal
+	if o.Goal != nil {
+		given = *o.Goal
+	}
+	only := func(c session.Command) ([]session.Command, error) {
+		if !reflect.ValueOf(given).IsZero() {
+			return nil, invalid(fmt.Errorf("%s takes no part of a goal", o.Action))
+		}
+		return []session.Command{c}, nil
+	}
+	switch o.Action {
+	case api.Set:
+		goal, err := s.newGoal(ctx, state, given)
+		goal.Replace = o.Replace
+		return append(s.adopt(state.ID), goal), err
+	case api.Edit:
+		return s.edit(ctx, state, given)
+	case api.Resume:
+		commands, err := s.edit(ctx, state, given)
+		return append(append(s.adopt(state.ID), commands...), session.Resume{Unanswered: true}), err
+	case api.Pause:
+		return only(session.Pause{})
+	case api.Clear:
+		return only(session.Clear{})
+	case api.Stop:
+		return only(session.Stop{})
+	default:
+		return nil, invalid(errors.New(`"action" must be set, edit, pause, resume, clear or stop`))
+	}
+}
+
+func (s service) newGoal(ctx context.Context, state *session.State, given api.Goal) (session.SetGoal, error) {
+	goal, err := setup.NewGoal(given, state.Settings)
+	if err != nil {
+		return goal, invalid(err)
+	}
+	return goal, refusal(s.engine.Admit(ctx, state, &goal.Contract))
+}
+
+func (s service) edit(ctx context.Context, state *session.State, given api.Goal) ([]session.Command, error) {
+	limits, err := setup.ParseLimits(given.Limits)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	commands := []session.Command{session.SetLimits{Limits: limits}}
+	if state.Goal == nil {
+		return commands, nil // which the rules refuse
+	}
+	edited, err := setup.EditContract(state.Goal.Contract, given)
+	if err != nil || reflect.DeepEqual(edited, state.Goal.Contract) {
+		return commands, invalid(err)
+	}
+	err = s.engine.Admit(ctx, state, &edited)
+	return append(commands, session.EditGoal{Contract: edited}), refusal(err)
+}

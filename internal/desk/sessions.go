@@ -1,0 +1,199 @@
+package desk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/engine"
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/report"
+	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/setup"
+	"github.com/dogged/dogged/internal/store"
+)
+
+const (
+	defaultListed = 50
+	maxListed     = 500
+)
+
+func (s service) Create(ctx context.Context, n api.NewSession) (api.Session, error) {
+	if err := s.needOwner("start a session"); err != nil {
+		return api.Session{}, err
+	}
+	create, err := s.newSession(n)
+	if err != nil {
+		return api.Session{}, invalid(err)
+	}
+	if n.GitURL != "" {
+		if create.Dir, err = s.clone(ctx, n.GitURL); err != nil {
+			return api.Session{}, err
+		}
+	}
+	id, err := s.engine.Create(ctx, create)
+	if err != nil {
+		if n.GitURL != "" {
+			_ = os.RemoveAll(create.Dir) // nothing has worked in it
+		}
+		return api.Session{}, refusal(err)
+	}
+	if s.host != nil && n.Goal != nil {
+		s.host.Wake(id)
+	}
+	return s.Get(ctx, id)
+}
+
+func (s service) newSession(n api.NewSession) (create engine.NewSession, err error) {
+	switch {
+	case (n.Dir == "") == (n.GitURL == ""):
+		return create, errors.New(`give either "dir" or "git_url"`)
+	case n.Dir != "" && !filepath.IsAbs(n.Dir):
+		return create, fmt.Errorf("%q is not an absolute path", n.Dir)
+	case n.Dir != "":
+		if create.Dir, err = setup.Folder(n.Dir); err != nil {
+			return create, err
+		}
+	}
+	if create.Settings, err = s.settings(n.Settings); err != nil {
+		return create, err
+	}
+	create.Commands = []session.Command{session.Host{}, session.Label{Title: new(strings.TrimSpace(n.Title))}}
+	if n.Goal != nil {
+		goal, err := setup.NewGoal(*n.Goal, create.Settings)
+		create.Goal = &goal
+		return create, err
+	}
+	return create, nil
+}
+
+func (s service) settings(overrides map[string]string) (event.Settings, error) {
+	c, err := setup.Overridden(s.config, overrides)
+	if err != nil {
+		return event.Settings{}, err
+	}
+	settings, err := setup.Settings(c)
+	if err == nil {
+		err = setup.NeedKeys(settings)
+	}
+	if errors.Is(err, setup.ErrNoModel) || errors.Is(err, setup.ErrNoKey) {
+		err = fmt.Errorf("%w\nIt is the server's environment that counts: restart the server with it, as after `dogged service stop`", err)
+	}
+	return settings, err
+}
+
+func (s service) Get(ctx context.Context, prefix string) (api.Session, error) {
+	id, err := s.find(ctx, prefix)
+	if err != nil {
+		return api.Session{}, err
+	}
+	// In this order, a driver that stops in between is not taken for a crash.
+	driven := s.engine.Store.Driven(id)
+	state, err := s.engine.Store.Load(ctx, id)
+	if err != nil {
+		return api.Session{}, refusal(err)
+	}
+	return s.describe(state, driven), nil
+}
+
+func (s service) List(ctx context.Context, q api.Query) ([]api.Session, error) {
+	if q.Limit < 0 || q.Limit > maxListed {
+		return nil, invalid(fmt.Errorf("the limit must be from 1 to %d", maxListed))
+	}
+	found, err := s.engine.Store.Search(ctx, store.Query{Dir: q.Dir, Text: q.Text, Archived: q.Archived, Limit: cmp.Or(q.Limit, defaultListed)})
+	sessions := make([]api.Session, len(found))
+	for i, f := range found {
+		var unreadable error
+		if sessions[i], unreadable = s.Get(ctx, f.ID); unreadable != nil { // it must not hide the others
+			sessions[i] = api.Session{
+				ID: f.ID, Title: f.Title, Dir: f.Dir, Updated: f.Updated, Mode: event.WorkMode,
+				Status: api.Blocked, Detail: unreadable.Error(), Cards: []event.Card{}, Queue: []api.Queued{},
+			}
+		}
+		sessions[i].Match = f.Match
+	}
+	return sessions, refusal(err)
+}
+
+func (s service) Update(ctx context.Context, prefix string, u api.Update) (api.Session, error) {
+	id, err := s.find(ctx, prefix)
+	if err != nil {
+		return api.Session{}, err
+	}
+	if u.Title != nil {
+		u.Title = new(strings.Join(strings.Fields(*u.Title), " "))
+	}
+	if err := s.submit(ctx, id, session.Label(u)); err != nil {
+		return api.Session{}, err
+	}
+	return s.Get(ctx, id)
+}
+
+func (s service) Delete(ctx context.Context, prefix string) error {
+	if err := s.needOwner("delete a session"); err != nil {
+		return err
+	}
+	id, err := s.find(ctx, prefix)
+	if err != nil {
+		return err
+	}
+	return refusal(s.engine.Store.Delete(ctx, id))
+}
+
+func (s service) describe(state *session.State, driven bool) api.Session {
+	driven = driven || state.Hosted && (s.host != nil || s.engine.Store.Served())
+	now, used := s.engine.Now(), state.Spend.Usage
+	out := api.Session{
+		ID: state.ID, Title: state.Title(), Dir: state.Dir, Model: state.Model().ID(), Mode: state.Mode(),
+		Hosted: state.Hosted || state.Aside != "", Archived: state.Label.Archived, Seq: state.Seq, Updated: state.Updated,
+		Cards: []event.Card{}, Queue: []api.Queued{},
+		USD: state.Spend.USD, Tokens: report.Tokens{Input: used.Input, Cached: used.Cached, Output: used.Output},
+	}
+	out.Status, out.Detail = status(state, now, driven)
+	if g := state.Goal; g != nil {
+		out.LastGoal, out.Written = new(report.Of(state, now, driven)), new(setup.Written(g.Contract))
+		if g.State != event.Cleared {
+			out.Goal, out.LastGoal = out.LastGoal, nil
+		}
+	}
+	for _, p := range state.Cards.Pending {
+		out.Cards = append(out.Cards, p.Card)
+	}
+	for _, it := range state.Inbox.Items {
+		if it.Answers == nil {
+			out.Queue = append(out.Queue, api.Queued{ID: it.ID, From: it.From, Text: it.Text})
+		}
+	}
+	return out
+}
+
+func status(s *session.State, now time.Time, driven bool) (api.Status, string) {
+	_, idle := s.Next(now).(session.Idle)
+	wait, cards := s.WaitsFor(now), s.Cards.Pending
+	timed := wait != nil && wait.For != event.ForPerson
+	switch {
+	case (!idle || timed) && !driven:
+		return api.Inactive, s.WhyUndriven()
+	case !idle:
+		return api.Working, ""
+	case len(cards) > 0:
+		for _, card := range cards {
+			if card.Kind == event.PlanCard {
+				return api.PlanReview, card.Plan.Title
+			}
+		}
+		return api.NeedsYou, session.Gist(cards[0].Card)
+	case timed:
+		return api.Waiting, wait.Reason
+	case s.Goal != nil && (s.Goal.State == event.Blocked || s.Goal.State == event.Spent):
+		return api.Blocked, s.Goal.Stopped.Reason
+	default:
+		return api.Idle, ""
+	}
+}

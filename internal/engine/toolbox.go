@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/dogged/dogged/internal/computer"
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/guard"
+	"github.com/dogged/dogged/internal/tool"
+	"github.com/dogged/dogged/internal/tool/card"
+	"github.com/dogged/dogged/internal/tool/files"
+	"github.com/dogged/dogged/internal/tool/goal"
+	"github.com/dogged/dogged/internal/tool/search"
+	"github.com/dogged/dogged/internal/tool/shell"
+	"github.com/dogged/dogged/internal/tool/sleep"
+	"github.com/dogged/dogged/internal/tool/toolbox"
+	"github.com/dogged/dogged/internal/tool/typed"
+)
+
+func (e *Engine) agentTools(c computer.Computer, id string) (*toolbox.Box, *shell.Shell) {
+	sh := shell.New(c, e.Store.OutputDir(id))
+	return &toolbox.Box{
+		Core:   []tool.Tool{sh.Tool(), files.Read(c), files.Write(c), files.Edit(c), search.New(c), goal.Tool(), card.Tool(c)},
+		Extras: append(sh.Extras(), sleep.Tool(c, e.Now), goal.Revert(), goal.Set(), card.Plan(c), card.SendDraft()),
+	}, sh
+}
+
+func judgeTools(c computer.Files, criteria []string) *toolbox.Box {
+	return &toolbox.Box{Core: []tool.Tool{files.Read(c), search.New(c), goal.Findings(criteria)}}
+}
+
+func (d *Driver) openTools(ctx context.Context) error {
+	if err := d.openComputer(ctx); err != nil || d.tools != nil {
+		return err
+	}
+	if d.state.Role == event.Judge {
+		d.tools = judgeTools(d.computer, d.state.Goal.Contract.Criteria)
+	} else {
+		d.tools, d.shell = d.engine.agentTools(d.computer, d.state.ID)
+	}
+	d.toolsOnlyRead = true
+	return nil
+}
+
+// readOnly returns t if the call can change nothing, and otherwise a tool that refuses it.
+func readOnly(t tool.Tool, args string) tool.Tool {
+	if t.Effect == tool.Read {
+		return t
+	}
+	refusal := errors.New("nothing may change until the person approves your plan")
+	if t.Name == "shell" {
+		// Read into a map, as the tool does: a struct would take "Command" for "command".
+		var fields map[string]any
+		_ = json.Unmarshal([]byte(args), &fields) // with no command it is refused
+		command, _ := fields["command"].(string)
+		if refusal = guard.ReadOnly(command); refusal == nil {
+			return t
+		}
+	}
+	return tool.Tool{Effect: tool.Read, Run: func(context.Context, tool.Call) tool.Result {
+		return typed.Fail(fmt.Errorf("%s was not run, because plan mode is on: %w", t.Name, refusal))
+	}}
+}

@@ -1,0 +1,52 @@
+package session
+
+import "github.com/dogged/dogged/internal/event"
+
+// Interruption is what an event that someone else appended does to a step under way.
+type Interruption int
+
+// The interruptions.
+const (
+	GoOn Interruption = iota
+	Halt
+	// Yield asks a command to go on in the background, so that the owner is heard.
+	Yield
+)
+
+// Interrupts says what body does to an action. ForGoal is State.ForGoal as the action began.
+func Interrupts(body event.Body, action Action, forGoal bool) Interruption {
+	_, runsTools := action.(RunTools)
+	switch b := body.(type) {
+	case event.Stopped:
+		return Halt
+	case event.GoalPaused, event.GoalCleared:
+		return haltIf(forGoal)
+	case event.ModeSet:
+		return haltIf(b.Mode == event.PlanMode && (forGoal || runsTools))
+	case event.MessageReceived:
+		call, isCall := action.(CallModel)
+		switch {
+		case !b.From.Owner || isCall && (call.Purpose == event.Summary || call.Purpose == event.Digest):
+			return GoOn // a message could not be heard before there is room for it
+		case runsTools:
+			return Yield
+		default:
+			return Halt
+		}
+	default:
+		return GoOn
+	}
+}
+
+func haltIf(yes bool) Interruption {
+	if yes {
+		return Halt
+	}
+	return GoOn
+}
+
+// DismissesJudge reports whether an event leaves a judge at work with nothing to decide.
+func DismissesJudge(body event.Body) bool {
+	_, edited := body.(event.GoalEdited)
+	return edited || Interrupts(body, RunJudge{}, true) == Halt
+}
