@@ -146,6 +146,12 @@ func (s *Store) insert(ctx context.Context, tx *sql.Tx, id string, events []even
 		if err := claimMessageID(ctx, tx, id, e); err != nil {
 			return err
 		}
+		if err := indexText(ctx, tx, id, e); err != nil {
+			return err
+		}
+		if err := noteUses(ctx, tx, id, e, data); err != nil {
+			return err
+		}
 	}
 	return nil
 }

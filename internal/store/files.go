@@ -10,22 +10,25 @@ import (
 )
 
 // OutputDir is the folder for a session's large outputs. It may not exist yet.
-func (s *Store) OutputDir(id string) string { return s.path("outputs", id) }
+func (s *Store) OutputDir(id string) string { return s.path(outputs, id) }
 
 // SnapshotDir is the folder for all sessions' snapshots.
-func (s *Store) SnapshotDir() string { return s.path("snapshots") }
+func (s *Store) SnapshotDir() string { return s.path(snapshots) }
 
 // PutBlob stores data that is too large for an event, and returns the name for
 // an event to point to. The data is on the disk when it returns.
 func (s *Store) PutBlob(data []byte) (name string, err error) {
 	sum := sha256.Sum256(data)
 	name = hex.EncodeToString(sum[:])
-	return name, s.explain(writeDurably(s.path("blobs", name), data))
+	if err := s.announceBlob(name); err != nil {
+		return "", s.explain(err)
+	}
+	return name, s.explain(writeDurably(s.path(blobs, name), data))
 }
 
 // Blob returns what PutBlob stored.
 func (s *Store) Blob(name string) ([]byte, error) {
-	data, err := os.ReadFile(s.path("blobs", filepath.Base(name)))
+	data, err := os.ReadFile(s.path(blobs, filepath.Base(name)))
 	if err != nil {
 		return nil, fmt.Errorf("an image of this session is gone; restore it from a backup: %w", err)
 	}
@@ -37,7 +40,7 @@ func writeDurably(path string, data []byte) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(dir, ".new-*")
+	file, err := os.CreateTemp(dir, filepath.Base(path)+".*")
 	if err != nil {
 		return err
 	}
@@ -49,9 +52,5 @@ func writeDurably(path string, data []byte) error {
 	if err := os.Rename(file.Name(), path); err != nil {
 		return err
 	}
-	folder, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return syncFolder(dir)
 }

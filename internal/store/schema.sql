@@ -25,6 +25,7 @@ CREATE TABLE sessions (
 );
 CREATE INDEX sessions_by_dir ON sessions (dir, created);
 CREATE INDEX sessions_by_age ON sessions (created);
+CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent != '';
 CREATE INDEX sessions_holding ON sessions (dir) WHERE holds_dir;
 CREATE INDEX sessions_by_wake ON sessions (wake_at) WHERE wake_at IS NOT NULL;
 
@@ -34,6 +35,41 @@ CREATE TABLE message_ids (
     id      TEXT    NOT NULL,
     seq     INTEGER NOT NULL, -- of the event that holds it
     PRIMARY KEY (session, id)
+) WITHOUT ROWID;
+
+-- What search looks through: titles, objectives, messages and cards.
+CREATE TABLE passages (
+    id      INTEGER PRIMARY KEY,
+    session TEXT NOT NULL,
+    key     TEXT NOT NULL, -- under which an edit replaces it
+    text    TEXT NOT NULL,
+    UNIQUE (session, key)
+);
+-- Each passage's words, split and folded in Go, under the passage's id.
+CREATE VIRTUAL TABLE passage_words USING fts5 (words, tokenize = ascii, columnsize = 0);
+INSERT INTO passage_words (passage_words, rank) VALUES ('secure-delete', 1);
+CREATE TRIGGER passage_deleted AFTER DELETE ON passages BEGIN
+    DELETE FROM passage_words WHERE rowid = old.id;
+END;
+
+-- The shared files that each session's events name.
+CREATE TABLE uses (
+    session TEXT NOT NULL,
+    kind    TEXT NOT NULL, -- the folder: blobs or snapshots
+    name    TEXT NOT NULL,
+    PRIMARY KEY (session, kind, name)
+) WITHOUT ROWID;
+
+-- Blobs that an event is about to name.
+CREATE TABLE new_blobs (
+    name   TEXT PRIMARY KEY,
+    stored INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- Deleted sessions that may still have traces on the disk.
+CREATE TABLE erasures (
+    session  TEXT PRIMARY KEY,
+    scrubbed INTEGER NOT NULL DEFAULT 0 -- it has none in the database
 ) WITHOUT ROWID;
 
 -- Folded state, so that loading does not read a whole log.

@@ -1,21 +1,58 @@
 package store
 
-import "context"
+import (
+	"context"
+	"strings"
+	"time"
+)
 
 // Query selects sessions that people started.
 type Query struct {
-	Dir      string // only those in this folder
-	Text     string // only those that have these words
-	Archived bool   // archived ones too
+	Dir string // only those in this folder
+	// Text keeps those with a title, objective, message or card that has all these
+	// words, or words that begin so. Case, accents and punctuation do not count.
+	Text     string
+	Archived bool // archived ones too
 	Limit    int
 }
 
 // Search returns the newest sessions that match.
-func (s *Store) Search(ctx context.Context, q Query) ([]Summary, error) {
+func (s *Store) Search(ctx context.Context, q Query) (list []Summary, err error) {
 	where, args := `parent = '' AND archived <= ?`, []any{q.Archived}
 	if q.Dir != "" {
 		where, args = where+` AND dir = ?`, append(args, q.Dir)
 	}
-	list, err := summaries(ctx, s.readers, where+` ORDER BY created DESC, rowid DESC LIMIT ?`, append(args, q.Limit)...)
+	if strings.TrimSpace(q.Text) == "" {
+		list, err = summaries(ctx, s.readers, where+newestFirst, append(args, q.Limit)...)
+	} else if wanted := phrases(q.Text); len(wanted) > 0 {
+		list, err = s.searchText(ctx, wanted, where, append(args, q.Limit))
+	}
 	return list, s.explain(err)
+}
+
+const newestFirst = ` ORDER BY created DESC, sessions.rowid DESC LIMIT ?`
+
+func (s *Store) searchText(ctx context.Context, wanted []string, where string, args []any) ([]Summary, error) {
+	match := `"` + strings.Join(wanted, `"* "`) + `"*`
+	rows, err := s.readers.QueryContext(ctx, `
+		WITH found AS (
+			SELECT session, min(id) AS passage FROM passages
+			WHERE id IN (SELECT rowid FROM passage_words(?)) GROUP BY session)
+		SELECT id, dir, title, updated, (SELECT text FROM passages WHERE id = passage)
+		FROM found JOIN sessions ON id = session WHERE `+where+newestFirst, append([]any{match}, args...)...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var list []Summary
+	for rows.Next() {
+		var s Summary
+		var updated int64
+		if err := rows.Scan(&s.ID, &s.Dir, &s.Title, &updated, &s.Match); err != nil {
+			return nil, err
+		}
+		s.Updated, s.Match = time.UnixMilli(updated), excerpt(s.Match, wanted[0])
+		list = append(list, s)
+	}
+	return list, rows.Err()
 }

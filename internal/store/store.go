@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -37,8 +36,8 @@ type Store struct {
 // Open opens the store under home, creating it if need be.
 func Open(ctx context.Context, home string) (*Store, error) {
 	s := &Store{home: home}
-	if err := os.MkdirAll(s.path("locks"), 0o700); err != nil {
-		return nil, fmt.Errorf("cannot create Dogged's data folder; set DOGGED_HOME to one that you can write: %w", err)
+	if err := s.makeHome(); err != nil {
+		return nil, err
 	}
 	var err error
 	if s.writer, err = s.connect(1); err != nil {
@@ -56,7 +55,7 @@ func Open(ctx context.Context, home string) (*Store, error) {
 func (s *Store) connect(connections int) (*sql.DB, error) {
 	options := url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()), "synchronous(FULL)"},
+		"_pragma": {fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()), "synchronous(FULL)", "secure_delete(ON)"},
 	}
 	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: s.File(), RawQuery: options.Encode()}).String())
 	if err != nil {
@@ -136,7 +135,7 @@ func (s *Store) Verify(ctx context.Context) error {
 }
 
 // File is the database's path.
-func (s *Store) File() string { return s.path("dogged.db") }
+func (s *Store) File() string { return s.path(database) }
 
 // Home is the folder that holds everything.
 func (s *Store) Home() string { return s.home }
