@@ -135,7 +135,7 @@ func TestOneDriverAtATime(t *testing.T) {
 	}
 	second, err := other.Acquire(t.Context(), "a")
 	must(t, err)
-	defer second.Release()
+	defer func() { must(t, second.Release()) }()
 	late := batch(load(t, s, "a"), event.GoalPaused{})
 	late.Epoch = first.Epoch
 	if err := s.Append(t.Context(), late); !errors.Is(err, store.ErrStale) {
