@@ -58,7 +58,7 @@ func TestCards(t *testing.T) {
 func TestTranscript(t *testing.T) {
 	list := model.Call{ID: "1", Name: "shell", Args: `{"command":"ls\n-l"}`}
 	build := model.Call{ID: "2", Name: "shell", Args: `{"command":"make"}`}
-	tell := model.Call{ID: "3", Name: cardTool}
+	tell := model.Call{ID: "3", Name: "tools", Args: `{"name":"send_to_user","arguments":{}}`}
 	golden(t, "transcript.txt", ansi.Strip(draw(
 		event.MessageReceived{ID: "a", From: owner, Text: "typo", Attachments: []event.Attachment{{Name: "shot.png"}}},
 		event.MessageReceived{ID: "b", From: owner, Text: "withdrawn"},

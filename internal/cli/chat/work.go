@@ -10,8 +10,20 @@ import (
 	"github.com/dogged/dogged/internal/model"
 )
 
-// cardTool is the tool whose calls are shown by the cards that they send.
-const cardTool = "send_to_user"
+// sendsCard reports whether a call is shown by the card that it sends.
+func sendsCard(call model.Call) bool { return call.Name == "send_to_user" || call.Name == "plan" }
+
+// unboxed returns the call that is meant, when a tool is called by name through "tools".
+func unboxed(call model.Call) model.Call {
+	var inner struct {
+		Name      string
+		Arguments json.RawMessage
+	}
+	if call.Name == "tools" && json.Unmarshal([]byte(call.Args), &inner) == nil && inner.Arguments != nil {
+		call.Name, call.Args = inner.Name, string(inner.Arguments)
+	}
+	return call
+}
 
 // activity is what the agent is doing now.
 type activity struct {
@@ -69,13 +81,14 @@ func (t *transcript) addWork(e event.Event) {
 	case event.CallFailed:
 		t.begin("", e.Time)
 	case event.ToolStarted:
-		t.begin(b.Call.Name+" "+subject(b.Call), e.Time)
-		if b.Call.Name != cardTool {
+		call := unboxed(b.Call)
+		t.begin(call.Name+" "+subject(call), e.Time)
+		if !sendsCard(call) {
 			t.releaseNotes()
 		}
 	case event.ToolEnded:
 		t.begin("", e.Time)
-		if call, known := t.calls[b.Result.CallID]; known && (call.Name != cardTool || b.Result.Failed) {
+		if call, known := t.calls[b.Result.CallID]; known && (!sendsCard(call) || b.Result.Failed) {
 			t.step(t.toolCall(call, b))
 		}
 	case event.CheckStarted:
@@ -100,7 +113,7 @@ func (t *transcript) addWork(e event.Event) {
 func (t *transcript) addReply(reply *model.Message) {
 	t.notes, t.calls = strings.TrimSpace(reply.Text()), map[string]model.Call{}
 	for _, call := range reply.Calls() {
-		t.calls[call.ID] = call
+		t.calls[call.ID] = unboxed(call)
 	}
 }
 
@@ -148,7 +161,7 @@ func subject(call model.Call) string {
 	if json.Unmarshal([]byte(call.Args), &args) != nil {
 		return call.Args
 	}
-	for _, key := range []string{"command", "pattern", "path", "glob", "name", "title", "action", "reason"} {
+	for _, key := range []string{"command", "pattern", "path", "glob", "name", "action", "reason", "for", "until"} {
 		if text, ok := args[key].(string); ok {
 			return text
 		}
