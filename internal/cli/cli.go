@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/contract"
 	"github.com/dogged/dogged/internal/output"
 	"github.com/dogged/dogged/internal/session"
@@ -62,7 +63,8 @@ func Main(args []string) int {
 	}
 	_, badUsage := errors.AsType[usageError](err)
 	_, badContract := errors.AsType[*contract.Error](err)
-	if !a.parsed || badUsage || badContract || errors.Is(err, session.ErrUnpriced) {
+	refusal, refused := errors.AsType[*api.Error](err)
+	if !a.parsed || badUsage || badContract || errors.Is(err, session.ErrInvalid) || refused && refusal.Code == api.Invalid {
 		return int(exitUsage)
 	}
 	return int(exitError)
@@ -81,9 +83,14 @@ func (a *app) rootCommand() *cobra.Command {
 		PersistentPreRun: func(command *cobra.Command, _ []string) { a.parsed, a.flags = true, command.Flags() },
 	}
 	root.PersistentFlags().StringVarP(&a.dirFlag, "dir", "C", ".", "work in this `folder`")
+	root.PersistentFlags().String("server", "", "use the server at this `URL`, with the token in DOGGED_TOKEN")
 	root.AddCommand(
+		a.chatCommand(), a.planCommand(), a.sendCommand(), a.attachCommand(), a.answerCommand(),
+		a.orderCommand(api.Stop, "End what a session is running, and pause its goal"),
+		a.renameCommand(), a.archiveCommand(), a.exportCommand(), a.deleteCommand(),
 		a.runCommand(), a.resumeCommand(), a.statusCommand(), a.goalCommand(), a.sessionsCommand(), a.logCommand(),
 		a.diffCommand(), a.undoCommand(), a.doctorCommand(), a.demoCommand(), versionCommand(),
+		a.secretCommand(), a.backupCommand(), a.restoreCommand(),
 	)
 	return root
 }

@@ -7,8 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/demo"
+	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/setup"
+	"github.com/dogged/dogged/internal/slash"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -20,33 +23,33 @@ func (a *app) demoCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	scripted := command.Flags().Bool("scripted", false, "use the stand-in even if a model is set")
-	limitFlags(command.Flags())
+	slash.LimitFlags(command.Flags(), new(api.Limits)) // they are read as settings
 	modelFlags(command.Flags())
 	a.jsonFlag(command.Flags(), "one event a line, and then the result")
 
-	command.RunE = func(command *cobra.Command, _ []string) (err error) {
-		if a.dirFlag, err = demo.Unpack(); err != nil {
-			return err
-		}
+	command.RunE = func(command *cobra.Command, _ []string) error {
 		if err := a.configure(); err != nil {
 			return err
 		}
-		settings, err := setup.Settings(a.config)
-		noModel := errors.Is(err, setup.ErrNoModel)
-		if err != nil && !noModel {
-			return usage(err)
-		}
-		if noModel || *scripted {
+		a.config = a.config.With(map[string]string{"server": ""}) // the project is on this machine
+		if _, err := setup.Settings(a.config); *scripted || errors.Is(err, setup.ErrNoModel) {
 			standIn, err := demo.StandIn()
 			if err != nil {
 				return err
 			}
 			defer standIn.Close()
-			settings.Model, settings.Fallback = demo.Endpoint(standIn), nil
+			a.config = a.config.With(demo.Flags(standIn), "fallback_model", "context_window")
 			fmt.Fprint(os.Stderr, "This demo uses a SCRIPTED STAND-IN, not a real model: its replies are fixed and cost nothing.\n"+
 				"The tools, checks, snapshots and log are real. `dogged doctor` says how to set a model.\n\n")
 		}
-		return a.run(command.Context(), settings, demo.Goal())
+		settings, err := a.settings()
+		if err != nil {
+			return err
+		}
+		if a.dir, err = demo.Unpack(); err != nil {
+			return err
+		}
+		return a.run(command.Context(), settings, session.SetGoal{Contract: demo.Goal(), Limits: settings.Limits})
 	}
 	return command
 }

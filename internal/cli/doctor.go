@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +14,10 @@ import (
 	"github.com/dogged/dogged/internal/awake"
 	"github.com/dogged/dogged/internal/cli/view"
 	"github.com/dogged/dogged/internal/computer"
+	"github.com/dogged/dogged/internal/daemon"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model/catalog"
-	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/report"
 	"github.com/dogged/dogged/internal/setup"
 )
 
@@ -35,6 +37,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				{"model", a.examineModel},
 				{"limits", a.examineLimits},
 				{"computer", a.examineComputer},
+				{"server", a.examineServer},
 				{"sleep", examineSleep},
 			} {
 				found, err := exam.run(command.Context())
@@ -79,13 +82,19 @@ func (a *app) examineModel(context.Context) (string, error) {
 }
 
 func (a *app) examineLimits(ctx context.Context) (string, error) {
-	settings, noModel := setup.Settings(a.config)
-	limits, err := setup.Limits(a.config, noModel != nil || session.Priced(settings))
-	if err != nil || a.engine == nil {
-		return view.Limits(limits), err
+	settings, err := setup.Settings(a.config)
+	if err != nil && !errors.Is(err, setup.ErrNoModel) || a.engine == nil {
+		return "", cmp.Or(err, errors.New("today's spend is in the store"))
 	}
 	spent, err := a.engine.Store.SpentOn(ctx, time.Now())
-	return fmt.Sprintf("%s a goal; %v of %v spent today", view.Limits(limits), spent, a.engine.DailyLimit), err
+	return fmt.Sprintf("%s a goal; %v of %v spent today", report.LimitsOf(settings.Limits), spent, a.engine.DailyLimit), err
+}
+
+func (a *app) examineServer(context.Context) (string, error) {
+	if server, running := daemon.Running(a.config.Home); running {
+		return "running at " + server.URL, nil
+	}
+	return "not running; a command that needs it starts it", nil
 }
 
 func (a *app) examineComputer(ctx context.Context) (string, error) {

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"os"
-	"strings"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/term"
@@ -14,6 +11,7 @@ import (
 	"github.com/dogged/dogged/internal/cli/view"
 	"github.com/dogged/dogged/internal/engine"
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/runner"
 	"github.com/dogged/dogged/internal/session"
 )
@@ -24,8 +22,8 @@ func (a *app) drive(ctx context.Context, driver *engine.Driver, after int64, sig
 	id := driver.State().ID
 	a.banner(ctx, driver.State())
 
-	work, shutDown := context.WithCancel(ctx)
-	defer shutDown()
+	work, shutDown := context.WithCancelCause(ctx)
+	defer shutDown(nil)
 	var interrupted atomic.Bool
 	go func() {
 		select {
@@ -35,13 +33,13 @@ func (a *app) drive(ctx context.Context, driver *engine.Driver, after int64, sig
 			interrupted.Store(true)
 			// Ctrl-C pauses. A closed terminal or a kill leaves the goal active.
 			if received != os.Interrupt || a.engine.Submit(ctx, id, session.Pause{}) != nil {
-				shutDown()
+				shutDown(engine.ErrShutDown)
 			}
 		}
 	}()
 
 	err := errors.Join(a.workAndAsk(work, driver, after), driver.Close())
-	if err != nil && !errors.Is(err, context.Canceled) {
+	if err != nil && !errors.Is(err, engine.ErrShutDown) {
 		return err
 	}
 	status := a.finish(ctx, id)
@@ -62,79 +60,27 @@ func (a *app) banner(ctx context.Context, s *session.State) {
 
 // workAndAsk runs the session, and puts its questions to a person at the terminal.
 func (a *app) workAndAsk(ctx context.Context, driver *engine.Driver, after int64) error {
+	w := a.newWatcher(driver.State().ID, after)
+	if w.feed != nil {
+		a.engine.OnDelta = func(_ string, delta model.Delta) { w.feed.Stream(delta) }
+	}
+	atTerminal := !a.json && term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
 	for {
-		watching := a.watch(ctx, driver.State().ID, after)
+		watching, stop := context.WithCancel(context.WithoutCancel(ctx))
+		shown := make(chan error, 1)
+		go func() { shown <- w.follow(watching, func() bool { return true }) }()
 		err := runner.Run(ctx, a.engine, driver)
-		if err = errors.Join(err, watching.stop()); err != nil {
+		stop()
+		if err = errors.Join(err, <-shown); err != nil {
 			return err
 		}
 		s := driver.State()
-		after = watching.shown
-		if s.Goal.State != event.Active || a.json || !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) {
+		card := s.Cards.Blocking()
+		if !atTerminal || s.Goal.State != event.Active || card == nil || card.Kind == event.SecretCard {
 			return nil
 		}
-		if answered, err := a.ask(ctx, s); !answered {
+		if answered, err := a.ask(ctx, s, *card); !answered {
 			return err
 		}
-	}
-}
-
-// ask waits for an answer at the terminal, or for a command from another one.
-// It returns false if the terminal's input ends.
-func (a *app) ask(ctx context.Context, s *session.State) (bool, error) {
-	view.For(os.Stdout).Prompt("Your answer (Ctrl-D to leave it for later): ")
-	waiting, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	go func() {
-		select {
-		case <-waiting.Done():
-		case line, open := <-typedLines():
-			if !open {
-				stop(errNoAnswer)
-			} else if err := a.engine.Submit(ctx, s.ID, session.Say{Text: line}); err != nil {
-				stop(err)
-			}
-		}
-	}()
-	err := a.engine.Store.Await(waiting, s.ID, s.Seq)
-	if errors.Is(err, errNoAnswer) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-var errNoAnswer = errors.New("no answer was given")
-
-// typedLines yields the lines of standard input that are not blank. There is one
-// reader for the whole process, because a read cannot be called off.
-var typedLines = sync.OnceValue(func() <-chan string {
-	lines := make(chan string)
-	go func() {
-		defer close(lines)
-		for input := bufio.NewScanner(os.Stdin); input.Scan(); {
-			if line := strings.TrimSpace(input.Text()); line != "" {
-				lines <- line
-			}
-		}
-	}()
-	return lines
-})
-
-// finish prints a session's result, and returns the exit status that goes with it.
-func (a *app) finish(ctx context.Context, id string) error {
-	result, err := a.printResult(ctx, id)
-	switch {
-	case err != nil:
-		return err
-	case result.State == event.Complete:
-		return nil
-	case result.Refused:
-		return exitUsage
-	case result.State == event.Blocked:
-		return exitBlocked
-	case result.State == event.Spent:
-		return exitSpent
-	default:
-		return exitPaused
 	}
 }

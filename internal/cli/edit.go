@@ -8,15 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"reflect"
-	"strings"
 
 	"github.com/BurntSushi/toml"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/config"
-	"github.com/dogged/dogged/internal/event"
-	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/setup"
 )
 
@@ -31,52 +29,36 @@ func (a *app) editCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.SortFlags = false
 	objective := flags.String("objective", "", "the new objective, as `text`")
-	given := addContractFlags(flags)
-	limitFlags(flags)
+	given := goalFlags(flags)
 
-	command.RunE = func(command *cobra.Command, args []string) error {
-		ctx := command.Context()
-		state, err := a.session(ctx, args)
+	command.RunE = a.onSession(func(ctx context.Context, s api.Session) error {
+		parts, err := given()
 		if err != nil {
 			return err
 		}
-		if _, err := state.Decide(session.SetLimits{}); err != nil {
-			return err // before the person spends time in an editor
-		}
-		limits, err := setup.GivenLimits(a.config, config.Flag)
-		if err != nil {
-			return usage(err)
-		}
-		edited := state.Goal.Contract
 		if flags.Changed("objective") {
-			edited.Objective = strings.TrimSpace(*objective)
+			parts.Objective = cmp.Or(*objective, " ") // so that an empty one is refused, not passed over
 		}
-		if flags.Changed("check-timeout") {
-			edited.CheckTimeout, err = setup.CheckTimeout(a.config)
+		if reflect.ValueOf(parts).IsZero() {
+			return a.editInEditor(ctx, s)
 		}
-		if err := cmp.Or(err, given.apply(&edited)); err != nil {
-			return usage(err)
-		}
-		if flags.NFlag() == 0 || flags.NFlag() == 1 && flags.Changed("dir") {
-			return a.editInEditor(ctx, state)
-		}
-		return a.edit(ctx, state, edited, limits)
-	}
+		return a.edit(ctx, s.ID, parts)
+	})
 	return command
 }
 
-func (a *app) edit(ctx context.Context, state *session.State, edited event.Contract, limits event.Limits) error {
-	commands := []session.Command{session.SetLimits{Limits: limits}}
-	if !reflect.DeepEqual(edited, state.Goal.Contract) {
-		if err := a.engine.Admit(ctx, state, &edited); err != nil {
-			return err
-		}
-		commands = append(commands, session.EditGoal{Contract: edited})
-	}
-	if err := a.engine.Submit(ctx, state.ID, commands...); err != nil {
+func (a *app) edit(ctx context.Context, id string, parts api.Goal) error {
+	if _, err := a.service.Order(ctx, id, api.Order{Action: api.Edit, Goal: &parts}); err != nil {
 		return err
 	}
-	return a.printState(ctx, state.ID)
+	return a.printState(ctx, id)
+}
+
+// metricText is a metric as a person edits it.
+type metricText struct {
+	Command string `toml:"command"`
+	Target  string `toml:"target"`
+	Regex   string `toml:"regex"`
 }
 
 // goalText is a contract as a person edits it.
@@ -91,24 +73,29 @@ type goalText struct {
 }
 
 // editInEditor keeps the file if it cannot be used, so that no typing is lost.
-func (a *app) editInEditor(ctx context.Context, state *session.State) error {
+func (a *app) editInEditor(ctx context.Context, s api.Session) error {
+	// An empty edit is refused as a real one would be, before the person spends time on it.
+	if _, err := a.service.Order(ctx, s.ID, api.Order{Action: api.Edit}); err != nil {
+		return err
+	}
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
 	if editor == "" && !term.IsTerminal(int(os.Stdin.Fd())) {
 		return usage(errors.New("there is no terminal for an editor; say what to change with flags such as --objective or --check"))
 	}
-	path, err := writeGoalText(state.Goal.Contract)
+	path, err := writeGoalText(setup.Whole(*s.Written))
 	if err != nil {
 		return err
 	}
 	// The variable may hold arguments, as in "code --wait".
 	run := exec.CommandContext(ctx, "sh", "-c", cmp.Or(editor, "vi")+` "$1"`, "sh", path)
 	run.Stdin, run.Stdout, run.Stderr = os.Stdin, os.Stdout, os.Stderr
-	edited := state.Goal.Contract
+	var edited api.Goal
 	if err = run.Run(); err == nil {
-		err = usage(readGoalText(path, &edited))
+		edited, err = readGoalText(path)
+		err = usage(err)
 	}
 	if err == nil {
-		err = a.edit(ctx, state, edited, event.Limits{})
+		err = a.edit(ctx, s.ID, edited)
 	}
 	if err != nil {
 		return fmt.Errorf("the goal is unchanged, and your edit is kept in %s: %w", path, err)
@@ -116,33 +103,27 @@ func (a *app) editInEditor(ctx context.Context, state *session.State) error {
 	return os.Remove(path)
 }
 
-func writeGoalText(c event.Contract) (path string, err error) {
-	shown := func(list []string) []string { return append([]string{}, list...) } // nil would be left out
-	commands, metric := splitChecks(c.Checks)
+func writeGoalText(g api.Goal) (path string, err error) {
 	file, err := os.CreateTemp("", "dogged-goal-*.toml")
 	if err != nil {
 		return "", err
 	}
-	text := goalText{c.Objective, shown(commands), shown(c.Criteria), shown(c.Constraints), shown(c.Scope), shown(c.Protect), metric}
+	text := goalText{g.Objective, g.Checks, g.Criteria, g.Constraints, g.Scope, g.Protect, metricText(*g.Metric)}
 	return file.Name(), errors.Join(toml.NewEncoder(file).Encode(text), file.Close())
 }
 
-func readGoalText(path string, c *event.Contract) error {
+func readGoalText(path string) (api.Goal, error) {
 	data, err := config.ReadText(path)
 	if err != nil {
-		return err
+		return api.Goal{}, err
 	}
 	var text goalText
 	meta, err := toml.Decode(data, &text)
-	if err != nil {
-		return err
+	if unknown := meta.Undecoded(); err == nil && len(unknown) > 0 {
+		err = fmt.Errorf("%s is not a part of a goal", unknown[0])
 	}
-	if unknown := meta.Undecoded(); len(unknown) > 0 {
-		return fmt.Errorf("%s is not a part of a goal", unknown[0])
-	}
-	stored := func(list []string) []string { return append([]string(nil), list...) } // as the log gives it back
-	c.Objective = strings.TrimSpace(text.Objective)
-	c.Criteria, c.Constraints, c.Scope, c.Protect = stored(text.Criteria), stored(text.Constraints), stored(text.Scope), stored(text.Protect)
-	c.Checks, err = joinChecks(text.Checks, text.Metric)
-	return err
+	return setup.Whole(api.Goal{
+		Objective: cmp.Or(text.Objective, " "), Checks: text.Checks, Metric: new(api.Metric(text.Metric)),
+		Criteria: text.Criteria, Constraints: text.Constraints, Scope: text.Scope, Protect: text.Protect,
+	}), err
 }

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/cli/view"
 )
 
@@ -18,14 +20,10 @@ func (a *app) diffCommand() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 	}
 	round := command.Flags().Int("round", 0, "show only round `N`")
-	command.RunE = func(command *cobra.Command, args []string) error {
-		state, err := a.session(command.Context(), args)
-		if err != nil {
-			return err
-		}
+	command.RunE = a.onSession(func(ctx context.Context, s api.Session) error {
 		out := bufio.NewWriter(view.For(os.Stdout).Patch())
-		return errors.Join(a.engine.Diff(command.Context(), state.ID, *round, out), out.Flush())
-	}
+		return errors.Join(a.service.Diff(ctx, s.ID, *round, out), out.Flush())
+	})
 	return command
 }
 
@@ -38,16 +36,17 @@ func (a *app) undoCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	}
 	round := command.Flags().Int("to-round", 0, "keep the work of rounds 1 to `N`")
-	command.RunE = func(command *cobra.Command, args []string) error {
-		state, err := a.session(command.Context(), args)
-		if err != nil {
-			return err
+	force := command.Flags().Bool("force", false, "also take back what others have changed in the same files since")
+	command.RunE = a.onSession(func(ctx context.Context, s api.Session) error {
+		u := api.Undo{Force: *force}
+		if command.Flags().Changed("to-round") {
+			u.ToRound = round
 		}
-		undone, err := a.engine.Undo(command.Context(), state.ID, *round, !command.Flags().Changed("to-round"))
+		undone, err := a.service.Undo(ctx, s.ID, u)
 		if err == nil {
 			view.For(os.Stdout).Undone(undone.Paths, undone.Redo)
 		}
 		return err
-	}
+	})
 	return command
 }

@@ -8,8 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dogged/dogged/internal/cli/view"
-	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/store"
 )
 
@@ -21,33 +20,33 @@ func (a *app) goalCommand() *cobra.Command {
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.AddCommand(
-		a.orderCommand("pause", "Stop the work at the step where it is", session.Pause{}),
-		a.orderCommand("resume", "Mark the goal active; `dogged resume` also drives it", session.Resume{}),
+		a.orderCommand(api.Pause, "Stop the work at the step where it is"),
+		a.orderCommand(api.Resume, "Mark the goal active; `dogged resume` also drives it"),
 		a.editCommand(),
-		a.orderCommand("clear", "Abandon the goal; its files and its log stay", session.Clear{}),
+		a.orderCommand(api.Clear, "Abandon the goal; its files and its log stay"),
 	)
 	return command
 }
 
-func (a *app) orderCommand(name, short string, order session.Command) *cobra.Command {
+func (a *app) orderCommand(action api.Action, short string) *cobra.Command {
 	return &cobra.Command{
-		Use:   name + " [SESSION]",
+		Use:   string(action) + " [SESSION]",
 		Short: short,
 		Args:  cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			ctx := command.Context()
-			state, err := a.session(ctx, args)
-			if err != nil {
+		RunE: a.onSession(func(ctx context.Context, s api.Session) error {
+			if s.Hosted && action == api.Resume {
+				if err := a.connectToServer(ctx); err != nil {
+					return err
+				}
+			}
+			if _, err := a.service.Order(ctx, s.ID, api.Order{Action: action}); err != nil {
 				return err
 			}
-			if err := a.engine.Submit(ctx, state.ID, order); err != nil {
-				return err
+			if action != api.Resume && !a.remote() {
+				a.settle(ctx, s.ID)
 			}
-			if _, resumes := order.(session.Resume); !resumes {
-				a.settle(ctx, state.ID)
-			}
-			return a.printState(ctx, state.ID)
-		},
+			return a.printState(ctx, s.ID)
+		}),
 	}
 }
 
@@ -64,12 +63,4 @@ func (a *app) settle(ctx context.Context, id string) {
 	if err != nil && !errors.Is(err, store.ErrDriven) {
 		fmt.Fprintln(os.Stderr, "dogged: warning:", err)
 	}
-}
-
-func (a *app) printState(ctx context.Context, id string) error {
-	result, err := a.result(ctx, id)
-	if err == nil {
-		view.For(os.Stdout).State(result)
-	}
-	return err
 }

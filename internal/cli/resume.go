@@ -2,15 +2,17 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/dogged/dogged/internal/config"
+	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/setup"
+	"github.com/dogged/dogged/internal/slash"
 	"github.com/dogged/dogged/internal/store"
 )
 
@@ -24,62 +26,78 @@ func (a *app) resumeCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 	}
 	flags := command.Flags()
-	limitFlags(flags)
+	var given api.Limits
+	slash.LimitFlags(flags, &given)
 	message := flags.StringP("message", "m", "", "`text` for the agent, such as the answer to its question")
 	a.jsonFlag(flags, "one event a line, and then the result")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if err := a.configure(); err != nil {
-			return err
-		}
-		limits, err := setup.GivenLimits(a.config, config.Flag)
+		ctx := command.Context()
+		limits, err := setup.ParseLimits(given)
 		if err != nil {
 			return usage(err)
 		}
-		state, err := a.session(command.Context(), args)
-		if err != nil {
+		s, err := a.session(ctx, args)
+		switch {
+		case err != nil:
 			return err
+		case s.Goal != nil && s.Goal.State == event.Complete:
+			return a.finish(ctx, s.ID)
+		case s.Hosted || a.remote():
+			return a.resumeHosted(ctx, s, given, *message)
 		}
-		commands := []session.Command{session.SetLimits{Limits: limits}}
+		commands := []session.Command{session.SetLimits{Limits: limits}, session.Resume{}}
 		if flags.Changed("message") {
 			commands = append(commands, session.Say{Text: *message})
 		}
-		// A question stays open until it is answered.
-		if state.Wait == nil || state.Wait.For != event.ForPerson || flags.Changed("message") {
-			commands = append(commands, session.Resume{})
-		}
-		return a.resume(command.Context(), state, commands)
+		return a.resume(ctx, s.ID, commands)
 	}
 	return command
 }
 
-func (a *app) resume(ctx context.Context, state *session.State, commands []session.Command) error {
+func (a *app) resume(ctx context.Context, id string, commands []session.Command) error {
+	state, err := a.engine.Store.Load(ctx, id)
+	if err != nil {
+		return err
+	}
 	if state.Parent != "" {
-		return usage(fmt.Errorf("%s is a part of session %s; resume that one", state.ID, state.Parent))
+		return usage(fmt.Errorf("%s is a part of session %s; resume that one", id, state.Parent))
 	}
-	if state.Goal != nil && state.Goal.State == event.Complete {
-		return a.finish(ctx, state.ID)
-	}
-	if _, err := resolveDir(state.Dir); err != nil {
-		return fmt.Errorf("the session's folder, %s, is gone; put it back, or drop the goal with `dogged goal clear %s`", state.Dir, state.ID)
+	if _, err := setup.Folder(state.Dir); err != nil {
+		return fmt.Errorf("the session's folder, %s, is gone; put it back, or drop the goal with `dogged goal clear %s`", state.Dir, id)
 	}
 	if err := setup.NeedKeys(state.Settings); err != nil {
 		return usage(err)
 	}
 	signals := catchSignals()
 	defer signals.stop()
-	driver, err := a.engine.Drive(ctx, state.ID)
+	driver, err := a.engine.Drive(ctx, id)
 	if errors.Is(err, store.ErrDriven) {
-		return fmt.Errorf("%w; follow it with `dogged log --follow`, or change its limits with `dogged goal edit`", err)
+		return fmt.Errorf("%w; follow it with `dogged attach`, or change its limits with `dogged goal edit`", err)
 	} else if err != nil {
 		return err
 	}
-	after := driver.State().Seq
-	if err := a.engine.Submit(ctx, state.ID, commands...); err != nil {
+	if err := errors.Join(a.engine.Submit(ctx, id, commands...), driver.Settle(ctx)); err != nil {
 		return errors.Join(err, driver.Close())
 	}
-	if err := driver.CatchUp(ctx); err != nil {
-		return errors.Join(err, driver.Close())
+	return a.drive(ctx, driver, state.Seq, signals)
+}
+
+func (a *app) resumeHosted(ctx context.Context, s api.Session, limits api.Limits, message string) error {
+	if err := a.connectToServer(ctx); err != nil {
+		return err
 	}
-	return a.drive(ctx, driver, after, signals)
+	order := api.Order{Action: api.Resume, Goal: &api.Goal{Limits: limits}}
+	if s.Goal != nil && s.Goal.WaitingFor == event.ForPerson {
+		order.Action = api.Edit // a question stays open until it is answered
+	}
+	if _, err := a.service.Order(ctx, s.ID, order); err != nil {
+		return err
+	}
+	if message != "" {
+		if _, err := a.service.Send(ctx, s.ID, api.Message{ID: rand.Text(), Text: message}); err != nil {
+			return err
+		}
+	}
+	return a.attach(ctx, s, s.Seq)
 }

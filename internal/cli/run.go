@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -8,17 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/cli/view"
-	"github.com/dogged/dogged/internal/config"
 	"github.com/dogged/dogged/internal/contract"
+	"github.com/dogged/dogged/internal/engine"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/report"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/setup"
 )
-
-// impliedObjective stands in when the checks say it all.
-const impliedObjective = "Make the checks pass."
 
 func (a *app) runCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -27,7 +26,7 @@ func (a *app) runCommand() *cobra.Command {
 		Long: "Work on a goal until its checks pass or a limit is reached. Ctrl-C pauses it.\n\n" +
 			"Exit status: 0 complete, 1 error, 2 bad usage, 3 blocked, 4 spent,\n5 paused or waiting for you, 130 interrupted.",
 		Example: `  dogged run "fix the failing tests" --check "go test ./..." --max-usd 5` + "\n" +
-			`  dogged run "raise coverage" --metric ./coverage.sh --target '>=75' --scope '*_test.go'`,
+			`  dogged run "raise coverage" --metric ./coverage.sh --target '>=75' --scope '*_test.go' --detach`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 {
 				return errors.New("put the objective, and each command, in quotes; this was left over: " + strings.Join(args[1:], " "))
@@ -37,67 +36,62 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	given := addContractFlags(flags)
-	limitFlags(flags)
+	given := goalFlags(flags)
 	modelFlags(flags)
+	detach := flags.Bool("detach", false, "hand the goal to the server, starting that if need be, and return")
+	gitURL := gitURLFlag(flags)
 	dryRun := flags.Bool("dry-run", false, "show the goal as understood; call no model and run nothing")
 	a.jsonFlag(flags, "one event a line, and then the result")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if err := a.configure(); err != nil {
+		written, err := given()
+		if err = errors.Join(err, a.configure()); err != nil {
 			return err
 		}
-		draft, err := a.draft(given, args)
-		if err != nil {
+		if len(args) > 0 {
+			written.Objective = cmp.Or(args[0], " ") // an empty one is a mistake, not a wish for the implied one
+		}
+		settings, noModel := setup.Settings(a.config)
+		if noModel != nil && !errors.Is(noModel, setup.ErrNoModel) {
+			return usage(noModel)
+		}
+		goal, err := setup.NewGoal(written, settings)
+		switch {
+		case err != nil:
 			return usage(err)
+		case *dryRun:
+			return a.dryRun(settings, goal)
+		case *detach || *gitURL != "" || a.remote():
+			return a.runHosted(command.Context(), *gitURL, written, *detach)
+		case noModel != nil:
+			return usage(noModel)
+		default:
+			return a.run(command.Context(), settings, goal)
 		}
-		if *dryRun {
-			return a.dryRun(draft)
-		}
-		settings, err := setup.Settings(a.config)
-		if err != nil {
-			return usage(err)
-		}
-		return a.run(command.Context(), settings, draft)
 	}
 	return command
 }
 
-// draft reads a new goal's contract from the command line.
-func (a *app) draft(given *contractFlags, args []string) (c event.Contract, err error) {
-	if err := given.apply(&c); err != nil {
-		return c, err
+// settings are those of a session that this process can start.
+func (a *app) settings() (event.Settings, error) {
+	settings, err := setup.Settings(a.config)
+	if err == nil {
+		err = setup.NeedKeys(settings)
 	}
-	if len(args) > 0 {
-		c.Objective = strings.TrimSpace(strings.ToValidUTF8(args[0], "\uFFFD"))
-	} else if len(c.Checks) > 0 {
-		c.Objective = impliedObjective
-	}
-	if c.Objective == "" {
-		return c, errors.New(`say what to do, as in: dogged run "fix the failing tests" --check "go test ./..."`)
-	}
-	if _, err := setup.GivenLimits(a.config, config.File); err != nil {
-		return c, err
-	}
-	c.CheckTimeout, err = setup.CheckTimeout(a.config)
-	return c, err
+	return settings, usage(err)
 }
 
 // run starts a goal and drives it.
-func (a *app) run(ctx context.Context, settings event.Settings, draft event.Contract) error {
-	limits, err := setup.Limits(a.config, session.Priced(settings))
-	if err != nil {
-		return usage(err)
-	}
+func (a *app) run(ctx context.Context, settings event.Settings, goal session.SetGoal) error {
 	if err := setup.NeedKeys(settings); err != nil {
 		return usage(err)
 	}
-	if err := a.open(ctx); err != nil {
+	if err := a.connect(ctx); err != nil {
 		return err
 	}
 	signals := catchSignals()
 	defer signals.stop()
-	id, err := a.engine.Start(ctx, a.dir, settings, session.SetGoal{Contract: draft, Limits: limits})
+	id, err := a.engine.Create(ctx, engine.NewSession{Dir: a.dir, Settings: settings, Goal: &goal})
 	if err != nil {
 		return err
 	}
@@ -108,16 +102,23 @@ func (a *app) run(ctx context.Context, settings event.Settings, draft event.Cont
 	return a.drive(ctx, driver, 0, signals)
 }
 
-func (a *app) dryRun(draft event.Contract) error {
-	settings, err := setup.Settings(a.config)
-	noModel := errors.Is(err, setup.ErrNoModel)
-	if err != nil && !noModel {
-		return usage(err)
+func (a *app) runHosted(ctx context.Context, gitURL string, goal api.Goal, detach bool) error {
+	goal.Limits = setup.WrittenLimits(a.config) // this shell's variables count, although the server started in another
+	s, err := a.create(ctx, gitURL, &goal)
+	switch {
+	case err != nil:
+		return err
+	case !detach:
+		return a.attach(ctx, s, 0)
+	case a.json:
+		return printJSON(s.Goal)
+	default:
+		view.For(os.Stdout).Detached(*s.Goal)
+		return nil
 	}
-	limits, err := setup.Limits(a.config, noModel || session.Priced(settings))
-	if err != nil {
-		return usage(err)
-	}
+}
+
+func (a *app) dryRun(settings event.Settings, goal session.SetGoal) error {
 	daily, err := setup.DailyLimit(a.config)
 	if err != nil {
 		return usage(err)
@@ -128,13 +129,13 @@ func (a *app) dryRun(draft event.Contract) error {
 		return err
 	}
 	defer c.Close()
-	if _, err := contract.Complete(c, &draft); err != nil {
+	if _, err := contract.Complete(c, &goal.Contract); err != nil {
 		return err
 	}
 	if a.json {
-		return printJSON(report.Understood(draft, limits))
+		return printJSON(report.Understood(goal.Contract, goal.Limits))
 	}
 	created.ID = ""
-	view.For(os.Stdout).Banner(created, draft, limits, view.Day{Limit: daily})
+	view.For(os.Stdout).Banner(created, goal.Contract, goal.Limits, view.Day{Limit: daily})
 	return nil
 }

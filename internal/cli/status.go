@@ -1,94 +1,120 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/cli/view"
+	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/report"
 )
 
 func (a *app) statusCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status [SESSION]",
-		Short: "Show where a goal stands, with its evidence",
+		Short: "Show where a session stands, with its goal's evidence",
 		Args:  cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			state, err := a.session(command.Context(), args)
-			if err == nil {
-				_, err = a.printResult(command.Context(), state.ID)
-			}
-			return err
-		},
+		RunE:  a.onSession(func(_ context.Context, s api.Session) error { return a.printResult(s) }),
 	}
 	a.jsonFlag(command.Flags(), "the result as JSON")
 	return command
 }
 
-func (a *app) printResult(ctx context.Context, id string) (report.Result, error) {
-	result, err := a.result(ctx, id)
-	if err != nil {
-		return result, err
-	}
-	if a.json {
-		return result, printJSON(result)
-	}
-	view.For(os.Stdout).Report(result)
-	return result, nil
+// resultOf gives a session with no goal a result too, so that scripts get one shape.
+func resultOf(s api.Session) report.Result {
+	return *cmp.Or(s.Goal, s.LastGoal, &report.Result{
+		Type: "result", Session: s.ID, State: event.Cleared, Reason: "the session has no goal",
+		Dir: s.Dir, Model: s.Model, USD: s.USD, Tokens: s.Tokens, Checks: []report.Check{},
+	})
 }
 
-func (a *app) sessionsCommand() *cobra.Command {
-	command := &cobra.Command{Use: "sessions", Short: "List this folder's sessions, newest first", Args: cobra.NoArgs}
-	all := command.Flags().BoolP("all", "a", false, "list those of every folder")
-	limit := command.Flags().UintP("limit", "n", 50, "list at most this `many`")
-	a.jsonFlag(command.Flags(), "an array of results")
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		ctx := command.Context()
-		if err := a.open(ctx); err != nil {
-			return err
-		}
-		dir := a.dir
-		if *all {
-			dir = ""
-		}
-		list, err := a.engine.Store.List(ctx, dir, int(*limit))
-		if err != nil {
-			return err
-		}
-		results := make([]report.Result, len(list))
-		for i, s := range list {
-			// One damaged session must not hide the others.
-			if results[i], err = a.result(ctx, s.ID); err != nil {
-				results[i] = report.Result{Type: "result", Session: s.ID, State: "unreadable", Reason: err.Error(), Objective: s.Objective, Dir: s.Dir}
-			}
-			results[i].Updated = s.Updated
-		}
-		if a.json {
-			return printJSON(results)
-		}
-		view.For(os.Stdout).Sessions(results, *all)
-		return nil
+func (a *app) printResult(s api.Session) error {
+	if a.json {
+		return printJSON(resultOf(s))
 	}
-	return command
+	view.For(os.Stdout).Session(s)
+	return nil
+}
+
+func (a *app) printState(ctx context.Context, id string) error {
+	s, err := a.service.Get(ctx, id)
+	if err == nil {
+		view.For(os.Stdout).State(s)
+	}
+	return err
+}
+
+// finish prints a session's result, and returns the exit status that goes with it.
+func (a *app) finish(ctx context.Context, id string) error {
+	s, err := a.service.Get(ctx, id)
+	if err == nil {
+		err = a.printResult(s)
+	}
+	switch result := resultOf(s); {
+	case err != nil:
+		return err
+	case result.State == event.Complete || s.Written == nil && s.Status == api.Idle:
+		return nil
+	case result.Refused:
+		return exitUsage
+	case result.State == event.Blocked:
+		return exitBlocked
+	case result.State == event.Spent:
+		return exitSpent
+	default:
+		return exitPaused
+	}
 }
 
 func (a *app) logCommand() *cobra.Command {
 	command := &cobra.Command{Use: "log [SESSION]", Short: "Show what happened in a session", Args: cobra.MaximumNArgs(1)}
-	follow := command.Flags().BoolP("follow", "f", false, "keep showing events while a process drives the session")
+	follow := command.Flags().BoolP("follow", "f", false, "keep showing events while the session works")
 	full := command.Flags().Bool("full", false, "show messages and outputs whole")
 	a.jsonFlag(command.Flags(), "one event a line")
-	command.RunE = func(command *cobra.Command, args []string) error {
-		state, err := a.session(command.Context(), args)
-		if err != nil {
-			return err
-		}
-		w := a.newWatcher(state.ID, 0)
+	command.RunE = a.onSession(func(ctx context.Context, s api.Session) error {
+		w := a.newWatcher(s.ID, 0)
 		if w.feed != nil {
 			w.feed.Full, w.feed.Times = *full, true
 		}
-		return w.follow(command.Context(), func() bool { return *follow && a.engine.Store.Driven(state.ID) })
+		working := w.whileWorking(ctx)
+		return w.follow(ctx, func() bool { return *follow && working() })
+	})
+	return command
+}
+
+func (a *app) sessionsCommand() *cobra.Command {
+	command := &cobra.Command{Use: "sessions", Short: "List or search this folder's sessions, newest first", Args: cobra.NoArgs}
+	var q api.Query
+	flags := command.Flags()
+	all := flags.BoolP("all", "a", false, "those of every folder")
+	flags.StringVarP(&q.Text, "search", "s", "", "only those with these `words`, in every folder")
+	flags.BoolVar(&q.Archived, "archived", false, "archived ones too")
+	flags.IntVarP(&q.Limit, "limit", "n", 50, "at most this `many`")
+	a.jsonFlag(flags, "an array of sessions, as the HTTP API gives them")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if err := a.connect(command.Context()); err != nil {
+			return err
+		}
+		if !*all && q.Text == "" {
+			q.Dir = a.folder()
+		}
+		sessions, err := a.service.List(command.Context(), q)
+		switch {
+		case err != nil:
+			return err
+		case a.json:
+			return printJSON(sessions)
+		case len(sessions) == 0 && q.Text != "":
+			fmt.Println("No session has those words.")
+		default:
+			view.For(os.Stdout).Sessions(sessions, q.Dir == "")
+		}
+		return nil
 	}
 	return command
 }

@@ -2,34 +2,34 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"time"
 
+	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/cli/view"
+	"github.com/dogged/dogged/internal/client"
 	"github.com/dogged/dogged/internal/event"
-	"github.com/dogged/dogged/internal/model"
-	"github.com/dogged/dogged/internal/store"
 )
 
-// frame is how often a watcher looks. Reading the log in batches keeps the
-// display off the driver's path.
-const frame = 50 * time.Millisecond
+// How often a watcher looks. Reading the log in batches keeps the display off the driver's path.
+const (
+	frame       = 50 * time.Millisecond
+	serverFrame = 200 * time.Millisecond
+)
 
 // watcher shows a session's events as they are committed. It is a reader of the
 // log like any other, so a slow terminal holds no step up.
 type watcher struct {
-	store *store.Store
-	id    string
-	feed  *view.Feed // nil for JSON
-	read  int64      // the last Seq that was read
-	shown int64      // events up to this one are not printed
-
-	cancel context.CancelFunc
-	done   chan error
+	service api.Service
+	id      string
+	feed    *view.Feed // nil for JSON
+	read    int64      // the last Seq that was read
+	shown   int64      // events up to this one are not printed
 }
 
 func (a *app) newWatcher(id string, after int64) *watcher {
-	w := &watcher{store: a.engine.Store, id: id, shown: after}
+	w := &watcher{service: a.service, id: id, shown: after}
 	if a.json {
 		w.read = after
 	} else {
@@ -38,34 +38,21 @@ func (a *app) newWatcher(id string, after int64) *watcher {
 	return w
 }
 
-// watch shows a session's events after the given Seq until stop is called.
-func (a *app) watch(ctx context.Context, id string, after int64) *watcher {
-	w := a.newWatcher(id, after)
-	if w.feed != nil {
-		a.engine.OnDelta = func(_ string, delta model.Delta) { w.feed.Stream(delta) }
-	}
-	ctx, w.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	w.done = make(chan error, 1)
-	go func() { w.done <- w.follow(ctx, func() bool { return ctx.Err() == nil }) }()
-	return w
-}
-
-// stop shows the last events, and clears the live status.
-func (w *watcher) stop() error {
-	w.cancel()
-	return <-w.done
-}
-
-// follow shows events for as long as more says, and then those that remain.
+// follow shows events until ctx ends or more says no, and then those that remain.
+// It outlasts a server's restart.
 func (w *watcher) follow(ctx context.Context, more func() bool) error {
 	if w.feed != nil {
 		defer w.feed.Close()
 	}
 	ticker := time.NewTicker(frame)
 	defer ticker.Stop()
+	if _, overHTTP := w.service.(*client.Client); overHTTP {
+		ticker.Reset(serverFrame)
+	}
 	for {
-		last := !more()
-		if err := w.showNew(context.WithoutCancel(ctx)); err != nil || last {
+		last := ctx.Err() != nil || !more()
+		err := w.showNew(context.WithoutCancel(ctx))
+		if last || err != nil && !errors.Is(err, client.ErrConnection) {
 			return err
 		}
 		if w.feed != nil {
@@ -78,15 +65,27 @@ func (w *watcher) follow(ctx context.Context, more func() bool) error {
 	}
 }
 
+// whileWorking is a more for follow: it says whether the session will go on by itself.
+func (w *watcher) whileWorking(ctx context.Context) func() bool {
+	return func() bool {
+		s, err := w.service.Get(ctx, w.id)
+		if err != nil {
+			return errors.Is(err, client.ErrConnection)
+		}
+		goalGoesOn := s.Goal != nil && s.Goal.State == event.Waits && s.Goal.WaitingFor != event.ForPerson && s.Goal.WaitingFor != event.ForPlan
+		return s.Status == api.Working || s.Status == api.Waiting || goalGoesOn
+	}
+}
+
 func (w *watcher) showNew(ctx context.Context) error {
-	for e, err := range w.store.Events(ctx, w.id, w.read) {
+	for item, err := range w.service.Events(ctx, w.id, w.read, false) {
 		if err == nil {
-			err = w.show(e)
+			err = w.show(*item.Event)
 		}
 		if err != nil {
 			return err
 		}
-		w.read, w.shown = e.Seq, max(w.shown, e.Seq)
+		w.read, w.shown = item.Event.Seq, max(w.shown, item.Event.Seq)
 	}
 	return nil
 }

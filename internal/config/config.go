@@ -87,13 +87,16 @@ func (c *Config) With(flags map[string]string, hidden ...string) *Config {
 	changed := *c
 	changed.flags, changed.hidden = map[string]string{}, hidden
 	for flag, text := range c.flags {
-		if !slices.Contains(hidden, strings.ReplaceAll(flag, "-", "_")) {
+		if !slices.Contains(hidden, KeyOf(flag)) {
 			changed.flags[flag] = text
 		}
 	}
 	maps.Copy(changed.flags, flags)
 	return &changed
 }
+
+// KeyOf is the setting that a flag, named without its dashes in front, stands for.
+func KeyOf(flag string) string { return strings.ReplaceAll(flag, "-", "_") }
 
 // Given is a setting that came with a request, as its flag would. Empty text is not set.
 func Given(key, text string) Setting {

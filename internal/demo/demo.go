@@ -37,7 +37,7 @@ func Unpack() (dir string, err error) {
 			return "", err
 		}
 	}
-	return dir, nil
+	return filepath.EvalSymlinks(dir)
 }
 
 // Goal is the contract for the project.
@@ -70,9 +70,7 @@ func StandIn() (*modeltest.Server, error) {
 	))
 }
 
-// Endpoint is the stand-in's address, under a name that says what it is.
-func Endpoint(standIn *modeltest.Server) model.Endpoint {
-	e := standIn.Endpoint(model.Chat)
-	e.Name, e.KeyEnv, e.Price = "scripted-stand-in", "", &model.Price{}
-	return e
+// Flags select the stand-in, under a name that says what it is.
+func Flags(standIn *modeltest.Server) map[string]string {
+	return map[string]string{"model": "compatible/scripted-stand-in", "base-url": standIn.URL(model.Chat), "price": "0,0"}
 }

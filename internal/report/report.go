@@ -28,8 +28,6 @@ type Result struct {
 	Priced    bool    `json:"priced"` // if not, USD is not the whole cost
 	Seconds   float64 `json:"seconds"`
 	Limits    Limits  `json:"limits"`
-	// Updated is set only in lists.
-	Updated time.Time `json:"updated,omitzero"`
 
 	// Refused means that the goal was blocked at its start, as unusable.
 	Refused    bool          `json:"refused,omitempty"`

@@ -86,7 +86,8 @@ func (c *Cards) find(id string) *event.Card {
 	return c.first(func(p PendingCard) bool { return p.ID == id })
 }
 
-func (c *Cards) blocking() *event.Card { return c.first(func(p PendingCard) bool { return p.Blocks }) }
+// Blocking returns the oldest card that the goal waits for, or nil.
+func (c *Cards) Blocking() *event.Card { return c.first(func(p PendingCard) bool { return p.Blocks }) }
 
 func (c *Cards) unnotified() *event.Card {
 	return c.first(func(p PendingCard) bool { return !p.Notified })

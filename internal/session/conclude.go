@@ -33,7 +33,7 @@ func (s *State) nextBetweenRounds() Action {
 	if s.timeLeft() <= 0 {
 		return ending(event.Spent, s.outOfTime())
 	}
-	if s.Cards.blocking() != nil || s.Inbox.anyWaits() && !s.Inbox.OthersHadTurn {
+	if s.Cards.Blocking() != nil || s.Inbox.anyWaits() && !s.Inbox.OthersHadTurn {
 		return s.deliver()
 	}
 	if question := g.question(); question != "" && !s.judging() {
@@ -75,7 +75,7 @@ func (s *State) complete() Action {
 		return s.judge()
 	case g.NeedsJudge():
 		return nil
-	case g.Claim != nil || g.restedOnPassingChecks() && s.Cards.blocking() == nil:
+	case g.Claim != nil || g.restedOnPassingChecks() && s.Cards.Blocking() == nil:
 		return g.completed(event.Checked, "the checks pass")
 	default:
 		return nil

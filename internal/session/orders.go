@@ -126,7 +126,7 @@ func (c Resume) decide(s *State, by event.Person) ([]event.Body, error) {
 	switch {
 	case s.Goal.State != event.Active || s.Wait != nil && s.Wait.For == event.ForDailyLimit:
 		return append(events, event.GoalResumed{}), nil
-	case c.Unanswered && s.Cards.blocking() != nil:
+	case c.Unanswered && s.Cards.Blocking() != nil:
 		events = append(events, s.Cards.close(event.QuestionCard, "the goal was resumed without an answer")...)
 		return append(events, event.GoalResumed{Unanswered: true}), nil
 	default:

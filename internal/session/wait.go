@@ -77,7 +77,7 @@ func (s *State) WaitsFor(now time.Time) *event.Waiting {
 	if s.waits(now) && !s.turnHalted() {
 		return s.Wait
 	}
-	if card := s.Cards.blocking(); card != nil && s.Turn == nil && !s.Inbox.ownerWaits() {
+	if card := s.Cards.Blocking(); card != nil && s.Turn == nil && !s.Inbox.ownerWaits() {
 		return &event.Waiting{For: event.ForPerson, Reason: Gist(*card)}
 	}
 	return nil

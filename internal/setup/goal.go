@@ -48,6 +48,17 @@ func ParseLimits(l api.Limits) (event.Limits, error) {
 	return readLimits(func(key string) config.Setting { return config.Given(key, texts[key]) })
 }
 
+// WrittenLimits returns the limits that flags and variables give, to send to a server.
+func WrittenLimits(c *config.Config) api.Limits {
+	text := func(key string) string {
+		if s := c.Get(key); s.Layer > config.File {
+			return s.Text
+		}
+		return ""
+	}
+	return api.Limits{USD: text("max_usd"), Tokens: text("max_tokens"), Rounds: text("max_rounds"), Time: text("max_time")}
+}
+
 // EditContract returns c with the parts that g gives replaced.
 func EditContract(c event.Contract, g api.Goal) (_ event.Contract, err error) {
 	if g.Objective != "" {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/dogged/dogged/internal/cli/chat"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/report"
@@ -23,6 +24,7 @@ type Feed struct {
 	*Screen
 	state session.State
 	at    time.Time // of the event being printed
+	said  string    // the model's latest words
 	live  live
 }
 
@@ -34,6 +36,7 @@ func (f *Feed) Add(e event.Event, show bool) {
 	if f.at = e.Time; show {
 		f.printStep(e.Body)
 		f.printGoal(e.Body)
+		f.printTalk(e.Body)
 	}
 	f.live.note(e)
 	f.state.Apply(e)
@@ -51,7 +54,7 @@ func (f *Feed) line(parts ...string) {
 func (f *Feed) room() int { return max(20, f.width()-24) }
 
 func (f *Feed) note(style ansi.Style, format string, args ...any) {
-	f.line("  ", f.paint(style, fmt.Sprintf(format, args...)))
+	f.line("  ", f.paint(style, strings.TrimSpace(indent(fmt.Sprintf(format, args...), "  "))))
 }
 
 // detail prints the last lines of text, or all of it in a full feed.
@@ -78,6 +81,7 @@ func (f *Feed) printStep(body event.Body) {
 		}
 	case event.CallEnded:
 		if b.Purpose == event.Work && b.Message != nil && strings.TrimSpace(b.Message.Text()) != "" {
+			f.said = strings.TrimSpace(b.Message.Text())
 			f.line("  ", strings.TrimSpace(indent(f.wrap(f.paint(plain, b.Message.Text()), 12), "  ")))
 		}
 	case event.CallFailed:
@@ -104,8 +108,6 @@ func (f *Feed) printGoal(body event.Body) {
 		f.erase()
 		f.println()
 		f.line(f.paint(bold, "Before the work"))
-	case event.Waiting:
-		f.printWait(b)
 	case event.Snapshotted:
 		if b.Moment == event.AfterWork {
 			for _, file := range b.Changes.Forbidden {
@@ -118,11 +120,9 @@ func (f *Feed) printGoal(body event.Body) {
 		for _, finding := range b.Findings {
 			f.line("  ", f.verdict(finding.Verdict), " ", oneLine(finding.Criterion, f.room()))
 		}
-	case event.MessageReceived:
-		f.note(cyan, "you: %s", b.Text)
 	case event.LimitsSet:
 		f.note(cyan, "limits set to %s", report.LimitsOf(b.Limits))
-	case event.GoalEdited, event.GoalPaused, event.GoalResumed, event.GoalCleared, event.Undone:
+	case event.GoalEdited, event.GoalPaused, event.GoalResumed, event.GoalCleared, event.Stopped, event.Undone:
 		f.note(cyan, "%s", strings.ReplaceAll(b.Type(), "_", " "))
 	case event.GoalStopped:
 		if f.Times { // otherwise a report follows
@@ -131,12 +131,38 @@ func (f *Feed) printGoal(body event.Body) {
 	}
 }
 
-func (f *Feed) printWait(b event.Waiting) {
-	if b.For == event.ForPerson {
-		f.note(yellow, "the agent asks: %s", b.Reason)
-		return
+func (f *Feed) printTalk(body event.Body) {
+	switch b := body.(type) {
+	case event.MessageReceived:
+		f.note(cyan, "%s: %s", b.From.Name, b.Text)
+	case event.Commanded:
+		f.note(cyan, "%s: %s", b.From.Name, b.Text)
+		f.note(plain, "%s", b.Reply)
+	case event.CardSent:
+		if b.Card.Kind.NeedsAnswer() {
+			f.note(yellow, "the agent asks: %s", chat.Plain(b.Card))
+		} else if b.Card.Text != f.said { // a reply made of its last words has just been printed
+			f.note(bold, "%s", chat.Plain(b.Card))
+		}
+	case event.CardAnswered:
+		f.note(cyan, "%s: %s %s", b.From.Name, b.Decision, oneLine(b.Text, f.room()))
+	case event.ModeSet:
+		f.note(cyan, "%s mode", b.Mode)
+	case event.Waiting:
+		if b.Until.IsZero() {
+			f.note(yellow, "%s", b.Reason)
+		} else {
+			f.note(yellow, "waiting %s: %s", report.Duration(b.Until.Sub(f.at)), b.Reason)
+		}
+	case event.Woken:
+		f.note(faint, "awake: %s", b.Reason)
+	case event.SetAside:
+		f.note(yellow, "%s", b.Reason)
+	case event.TurnEnded:
+		if b.Failure != "" {
+			f.note(red, "the turn ended: %s", b.Failure)
+		}
 	}
-	f.note(yellow, "waiting %s: %s", report.Duration(b.Until.Sub(f.at)), b.Reason)
 }
 
 func (f *Feed) printTool(b event.ToolEnded) {
@@ -162,7 +188,7 @@ func subject(call model.Call) string {
 	if json.Unmarshal([]byte(call.Args), &args) != nil {
 		return call.Args
 	}
-	for _, key := range []string{"command", "pattern", "path", "glob", "name"} {
+	for _, key := range []string{"command", "pattern", "path", "glob", "kind", "name"} {
 		if text, ok := args[key].(string); ok {
 			return text
 		}

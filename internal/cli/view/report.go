@@ -14,8 +14,8 @@ import (
 // mostFiles is how many changed files a report lists.
 const mostFiles = 20
 
-// Report shows a goal's outcome and its evidence.
-func (s *Screen) Report(r report.Result) {
+// goal shows a goal's outcome and its evidence.
+func (s *Screen) goal(r report.Result) {
 	s.println()
 	s.println(s.headline(r))
 	s.field("Goal", s.paint(plain, r.Objective))
@@ -35,21 +35,10 @@ func (s *Screen) Report(r report.Result) {
 	s.changes(r)
 	s.field("Spent", fmt.Sprintf("%s · %d of %s", r.Spend(), r.Rounds, report.Plural(r.Limits.Rounds, "round")))
 	s.field("Session", r.Session+s.paint(faint, " in "+r.Dir))
-	if next := nextStep(r); next != "" {
-		s.field("Next", next)
-	}
-}
-
-// State shows only where a goal stands.
-func (s *Screen) State(r report.Result) {
-	s.println(s.headline(r), s.paint(faint, "  (session "+r.Session+")"))
-	if next := nextStep(r); next != "" && r.State != event.Cleared {
-		s.field("Next", next)
-	}
 }
 
 func (s *Screen) headline(r report.Result) string {
-	text := strings.ToUpper(string(r.State[:1])) + string(r.State[1:])
+	text := capital(string(r.State))
 	switch {
 	case r.Proof != "":
 		text += ", " + string(r.Proof)
@@ -173,27 +162,6 @@ func nextStep(r report.Result) string {
 		return fmt.Sprintf("dogged diff %s shows the changes; dogged undo %[1]s takes them back", r.Session)
 	default:
 		return ""
-	}
-}
-
-// Sessions lists results, with their folders if those differ.
-func (s *Screen) Sessions(results []report.Result, folders bool) {
-	if len(results) == 0 {
-		s.println("No sessions yet. Start one with `dogged run`.")
-		return
-	}
-	s.println(s.paint(faint, fmt.Sprintf("%-10s  %-10s  %-16s  %6s  %8s  %s", "SESSION", "STATE", "UPDATED", "ROUNDS", "SPENT", "GOAL")))
-	for _, r := range results {
-		spent := report.Count(r.Tokens.Input + r.Tokens.Output)
-		if r.Priced {
-			spent = r.USD.String()
-		}
-		goal := oneLine(r.Objective, max(20, s.width()-60))
-		if folders {
-			goal += s.paint(faint, "  "+r.Dir)
-		}
-		s.println(r.Session, "  ", s.paint(stateStyle(r.State), fmt.Sprintf("%-10s", r.State)),
-			fmt.Sprintf("  %s  %6d  %8s  ", r.Updated.Local().Format("2006-01-02 15:04"), r.Rounds, spent), goal)
 	}
 }
 

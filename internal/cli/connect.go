@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/client"
+	"github.com/dogged/dogged/internal/config"
+	"github.com/dogged/dogged/internal/daemon"
+	"github.com/dogged/dogged/internal/desk"
+	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/setup"
+	"github.com/dogged/dogged/internal/users"
+)
+
+var errNoSession = errors.New("no such session")
+
+// remote reports whether the person has named a server.
+func (a *app) remote() bool { return a.config.Get("server").Text != "" }
+
+// connect sets a.service to the server that was named or, with none, to the store
+// itself. That is enough to read sessions and to give them orders.
+func (a *app) connect(ctx context.Context) error {
+	if err := a.configure(); err != nil || a.service != nil {
+		return err
+	}
+	if a.remote() {
+		return a.dial(a.config.Get("server").Text)
+	}
+	if err := a.open(ctx); err != nil {
+		return err
+	}
+	a.service = desk.New(a.engine, a.config, nil).As(session.Owner)
+	return nil
+}
+
+// connectToServer is connect for work that needs a server. It starts this home's if need be.
+func (a *app) connectToServer(ctx context.Context) error {
+	if err := a.configure(); err != nil {
+		return err
+	}
+	if a.remote() {
+		return a.connect(ctx)
+	}
+	url, err := daemon.Ensure(ctx, a.config.Home)
+	if err != nil {
+		return err
+	}
+	return a.dial(url)
+}
+
+func (a *app) dial(url string) (err error) {
+	token := os.Getenv("DOGGED_TOKEN")
+	if token == "" && a.remote() {
+		// This home's own token is for this home's own server.
+		if own, running := daemon.Running(a.config.Home); !running || own.URL != url {
+			return usage(fmt.Errorf("set DOGGED_TOKEN to your token for %s", url))
+		}
+	}
+	if token, err = users.OwnerToken(a.config.Home, token); err != nil {
+		return err
+	}
+	a.service, err = client.New(url, token, client.Options{CAFile: a.config.Get("ca_file").Text})
+	return usage(err)
+}
+
+// session connects, and returns the session that args name or else the latest.
+func (a *app) session(ctx context.Context, args []string) (api.Session, error) {
+	if err := a.connect(ctx); err != nil {
+		return api.Session{}, err
+	}
+	if len(args) > 0 {
+		return a.service.Get(ctx, args[0])
+	}
+	for dir := a.folder(); ; dir = filepath.Dir(dir) {
+		found, err := a.service.List(ctx, api.Query{Dir: dir, Limit: 1})
+		switch {
+		case err != nil:
+			return api.Session{}, err
+		case len(found) > 0:
+			return a.service.Get(ctx, found[0].ID)
+		case dir == "" || dir == filepath.Dir(dir):
+			return api.Session{}, fmt.Errorf("%w in %s; start one with `dogged run`, or see `dogged sessions --all`", errNoSession, a.dir)
+		}
+	}
+}
+
+// folder is where to look for sessions. On another server that is anywhere, unless --dir says.
+func (a *app) folder() string {
+	if a.remote() && !a.flags.Changed("dir") {
+		return ""
+	}
+	return a.dir
+}
+
+// onSession makes a command's body of a function that acts on one session.
+func (a *app) onSession(act func(context.Context, api.Session) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		s, err := a.session(command.Context(), args)
+		if err != nil {
+			return err
+		}
+		return act(command.Context(), s)
+	}
+}
+
+// create starts a hosted session with the settings that were given for this command.
+func (a *app) create(ctx context.Context, gitURL string, goal *api.Goal) (api.Session, error) {
+	n := api.NewSession{GitURL: gitURL, Goal: goal, Settings: map[string]string{}}
+	for _, flag := range setup.SessionFlags {
+		if s := a.config.Get(config.KeyOf(flag)); s.Layer > config.File {
+			n.Settings[flag] = s.Text
+		}
+	}
+	if gitURL == "" {
+		n.Dir = a.dir
+	}
+	if !a.remote() {
+		// A server that started with no model would have to be restarted to get one.
+		if _, running := daemon.Running(a.config.Home); !running {
+			if _, err := a.settings(); err != nil {
+				return api.Session{}, err
+			}
+		}
+	}
+	if err := a.connectToServer(ctx); err != nil {
+		return api.Session{}, err
+	}
+	return a.service.Create(ctx, n)
+}

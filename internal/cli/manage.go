@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/output"
+)
+
+func (a *app) renameCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rename [SESSION] TITLE",
+		Short: "Give a session a title",
+		Args:  cobra.RangeArgs(1, 2),
+		RunE: func(command *cobra.Command, args []string) error {
+			last := len(args) - 1
+			return a.onSession(func(ctx context.Context, s api.Session) error {
+				return a.update(ctx, s, api.Update{Title: &args[last]}, "Renamed")
+			})(command, args[:last])
+		},
+	}
+}
+
+func (a *app) archiveCommand() *cobra.Command {
+	command := &cobra.Command{Use: "archive [SESSION]", Short: "Hide a session from lists", Args: cobra.MaximumNArgs(1)}
+	back := command.Flags().Bool("undo", false, "bring it back")
+	command.RunE = a.onSession(func(ctx context.Context, s api.Session) error {
+		if *back {
+			return a.update(ctx, s, api.Update{Archived: new(false)}, "Brought back")
+		}
+		return a.update(ctx, s, api.Update{Archived: new(true)}, "Archived")
+	})
+	return command
+}
+
+func (a *app) update(ctx context.Context, s api.Session, u api.Update, done string) error {
+	s, err := a.service.Update(ctx, s.ID, u)
+	if err == nil {
+		fmt.Printf("%s session %s: %s\n", done, s.ID, output.Clean(s.Title))
+	}
+	return err
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	command := &cobra.Command{Use: "export [SESSION]", Short: "Print a session's conversation, or its whole log", Args: cobra.MaximumNArgs(1)}
+	format := command.Flags().String("format", "markdown", "`markdown` for the conversation, or jsonl for the log")
+	command.RunE = a.onSession(func(ctx context.Context, s api.Session) error {
+		out := bufio.NewWriter(os.Stdout)
+		return errors.Join(a.service.Export(ctx, s.ID, *format, out), out.Flush())
+	})
+	return command
+}
+
+// deleteCommand takes no default and no shortened id, since it cannot be undone.
+func (a *app) deleteCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "delete SESSION",
+		Short: "Erase a session for good; its workspace stays",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx := command.Context()
+			if err := a.connect(ctx); err != nil {
+				return err
+			}
+			// A session that cannot be read can still be deleted.
+			if s, err := a.service.Get(ctx, args[0]); err == nil && s.ID != args[0] {
+				return usage(fmt.Errorf("deleting cannot be undone, so give the whole id: %s is %q", s.ID, s.Title))
+			}
+			if err := a.service.Delete(ctx, args[0]); err != nil {
+				return err
+			}
+			fmt.Printf("Deleted session %s.\n", args[0])
+			return nil
+		},
+	}
+}

@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/cli/chat"
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/output"
+	"github.com/dogged/dogged/internal/session"
+)
+
+// conversation returns the session that args name or the latest, on a server. It
+// starts a new one if that is asked for, or there is none.
+func (a *app) conversation(ctx context.Context, args []string, fresh bool, gitURL string) (api.Session, error) {
+	if err := a.configure(); err != nil {
+		return api.Session{}, err
+	}
+	fresh = fresh || gitURL != ""
+	if fresh && len(args) > 0 {
+		return api.Session{}, usage(errors.New("name a session or start a new one, not both"))
+	}
+	if !fresh {
+		s, err := a.session(ctx, args)
+		if !errors.Is(err, errNoSession) {
+			if err == nil && a.flags.Changed("model") {
+				err = usage(fmt.Errorf("session %s has its own model; add --new, or send it /model", s.ID))
+			}
+			if err == nil {
+				err = a.connectToServer(ctx)
+			}
+			return s, err
+		}
+	}
+	return a.create(ctx, gitURL, nil)
+}
+
+func (a *app) chat(ctx context.Context, opts chat.Options) error {
+	opts.In, opts.Out, opts.HistoryFile = os.Stdin, os.Stdout, filepath.Join(a.config.Home, "history")
+	return chat.Run(ctx, a.service, opts)
+}
+
+func (a *app) chatCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "chat [SESSION]",
+		Short: "Talk with the agent; the work goes on when you leave",
+		Long:  "Talk with the agent, in this folder's latest session or a new one. It starts the server if need be.",
+		Args:  cobra.MaximumNArgs(1),
+	}
+	fresh := command.Flags().Bool("new", false, "start a new session")
+	gitURL := gitURLFlag(command.Flags())
+	modelFlags(command.Flags())
+	command.RunE = func(command *cobra.Command, args []string) error {
+		s, err := a.conversation(command.Context(), args, *fresh, *gitURL)
+		if err != nil {
+			return err
+		}
+		return a.chat(command.Context(), chat.Options{Session: s.ID})
+	}
+	return command
+}
+
+func (a *app) planCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "plan TASK",
+		Short: "Have a task planned, and review the plan; nothing changes until you approve",
+		Args:  cobra.ExactArgs(1),
+	}
+	attached, gitURL := attachFlag(command.Flags()), gitURLFlag(command.Flags())
+	modelFlags(command.Flags())
+	command.RunE = func(command *cobra.Command, args []string) error {
+		ctx := command.Context()
+		files, err := attached()
+		if err != nil {
+			return err
+		}
+		s, err := a.conversation(ctx, nil, true, *gitURL)
+		if err != nil {
+			return err
+		}
+		if err := a.chat(ctx, chat.Options{Session: s.ID, Message: api.Message{Text: "/plan " + args[0], Files: files}, UntilPlanDecided: true}); err != nil {
+			return err
+		}
+		if s, err = a.service.Get(ctx, s.ID); err != nil {
+			return err
+		}
+		if s.Mode == event.PlanMode {
+			fmt.Printf("No plan is approved. `dogged chat %s` continues.\n", s.ID)
+			return exitPaused
+		}
+		return a.attach(ctx, s, s.Seq)
+	}
+	return command
+}
+
+func (a *app) sendCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "send [SESSION] TEXT",
+		Short:   "Send a message or a slash command; - reads it from standard input",
+		Example: "  dogged send \"also update the README\"\n  dogged send --new --wait \"what does this project do?\"",
+		Args:    cobra.RangeArgs(1, 2),
+	}
+	flags := command.Flags()
+	fresh := flags.Bool("new", false, "start a new session")
+	wait := flags.BoolP("wait", "w", false, "show what follows, until the session stops working")
+	id := flags.String("id", "", "the message's `id`; sending it again does nothing")
+	attached, gitURL := attachFlag(flags), gitURLFlag(flags)
+	modelFlags(flags)
+	a.jsonFlag(flags, "the receipt, and with --wait one event a line")
+
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		ctx, m := command.Context(), api.Message{ID: cmp.Or(*id, rand.Text()), Text: args[len(args)-1]}
+		if m.Files, err = attached(); err != nil {
+			return err
+		}
+		if m.Text == "-" {
+			text, err := io.ReadAll(io.LimitReader(os.Stdin, session.MaxMessageBytes+1))
+			if m.Text = string(text); err != nil {
+				return err
+			}
+		}
+		s, err := a.conversation(ctx, args[:len(args)-1], *fresh, *gitURL)
+		if err != nil {
+			return err
+		}
+		return a.send(ctx, s, m, *wait)
+	}
+	return command
+}
+
+func (a *app) send(ctx context.Context, s api.Session, m api.Message, wait bool) error {
+	receipt, err := a.service.Send(ctx, s.ID, m)
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		receipt.Session = cmp.Or(receipt.Session, s.ID)
+		err = printJSON(receipt)
+	case !wait:
+		fmt.Println(output.Clean(cmp.Or(receipt.Reply, "Sent to session "+s.ID+".")))
+	}
+	if err != nil || !wait {
+		return err
+	}
+	w := a.newWatcher(s.ID, s.Seq)
+	return w.follow(ctx, w.whileWorking(ctx))
+}
+
+func (a *app) attachCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "attach [SESSION]",
+		Short: "Watch a session until it stops working; Ctrl-C leaves it running",
+		Long:  "Watch a session until it stops working. Ctrl-C leaves it running. The exit status is as for run.",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: a.onSession(func(ctx context.Context, s api.Session) error {
+			if s.Hosted && s.Status == api.Inactive {
+				if err := a.connectToServer(ctx); err != nil {
+					return err
+				}
+			}
+			const recent = 200
+			return a.attach(ctx, s, max(0, s.Seq-recent))
+		}),
+	}
+	a.jsonFlag(command.Flags(), "one event a line, and then the result")
+	return command
+}
+
+// attach shows a session that another process drives, and ends with its result.
+func (a *app) attach(ctx context.Context, s api.Session, after int64) error {
+	watching, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	w := a.newWatcher(s.ID, after)
+	if err := w.follow(watching, w.whileWorking(ctx)); err != nil {
+		return err
+	}
+	if watching.Err() == nil {
+		return a.finish(ctx, s.ID)
+	}
+	fmt.Fprintf(os.Stderr, "\nThe work goes on. `dogged attach %s` watches it, and `dogged goal pause %[1]s` stops it.\n", s.ID)
+	return exitInterrupted
+}
