@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/dogged/dogged/internal/daemon"
+	"github.com/dogged/dogged/internal/serve"
+	"github.com/dogged/dogged/internal/service"
+	"github.com/dogged/dogged/internal/setup"
+	"github.com/dogged/dogged/internal/users"
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	var background bool
+	var serviceFile string
+	command := &cobra.Command{
+		Use:     "serve",
+		Short:   "Host sessions, so that they go on working while clients come and go",
+		Long:    "Host sessions, so that they go on working while clients come and go.\nThe model, review and computer flags are the defaults of new sessions.",
+		Example: "  dogged serve\n  dogged serve --listen 0.0.0.0:7433 --tls-cert cert.pem --tls-key key.pem",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if serviceFile != "" {
+				if err := service.LoadEnvironment(serviceFile); err != nil {
+					return err
+				}
+			}
+			return a.runServer(command.Context(), background)
+		},
+	}
+	flags := command.Flags()
+	serverFlags(flags)
+	// Packages daemon and service pass these two.
+	flags.BoolVar(&background, "background", false, "log to the home, and by default take any port and exit when idle")
+	flags.StringVar(&serviceFile, "service-file", "", "take the environment from this `file`")
+	flags.Lookup("background").Hidden, flags.Lookup("service-file").Hidden = true, true
+	return command
+}
+
+func serverFlags(flags *pflag.FlagSet) {
+	flags.String("listen", "", "listen at `HOST:PORT`; port 0 is any free one (default 127.0.0.1:7433)")
+	flags.String("tls-cert", "", "serve HTTPS with the PEM certificate in this `file`")
+	flags.String("tls-key", "", "the `file` of that certificate's key")
+	flags.String("allowed-hosts", "", "the server's host `names`, separated by commas; localhost and IP addresses always work")
+	flags.String("idle-exit", "", "exit after this `time` with no client, work or timer, or never")
+	modelFlags(flags)
+}
+
+func (a *app) runServer(ctx context.Context, background bool) error {
+	ctx, stop := untilSignal(ctx)
+	defer stop()
+	defaults := serve.Foreground
+	if background {
+		defaults = serve.Detached
+	}
+	s, err := a.newServer(ctx, defaults)
+	if err != nil {
+		return err
+	}
+	if background {
+		log, err := daemon.OpenLog(a.config.Home)
+		if err != nil {
+			return err
+		}
+		defer log.Close()
+		s.Log = slog.New(slog.NewTextHandler(log, nil))
+		s.Ready = func(address netip.AddrPort) { s.Log.Info("serving", "url", s.URL(address), "version", version()) }
+		// The folder of whoever started it may be deleted or unmounted.
+		if err := os.Chdir(a.config.Home); err != nil {
+			return err
+		}
+	}
+	return s.Run(ctx)
+}
+
+// newServer returns a server that speaks to the terminal.
+func (a *app) newServer(ctx context.Context, defaults serve.Defaults) (s *serve.Server, err error) {
+	if err := a.configure(); err != nil {
+		return nil, err
+	}
+	s = &serve.Server{Config: a.config, Log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	if s.Settings, err = a.serverSettings(defaults); err != nil {
+		return nil, usage(err)
+	}
+	if err := a.open(ctx); err != nil {
+		return nil, err
+	}
+	s.Engine = a.engine
+
+	token, tokenPlace := os.Getenv("DOGGED_TOKEN"), "$DOGGED_TOKEN"
+	if token == "" {
+		tokenPlace = filepath.Join(a.config.Home, "token")
+	}
+	s.Ready = func(address netip.AddrPort) {
+		fmt.Printf("Serving at %s\nThe owner's token is in %s\n", s.URL(address), tokenPlace)
+		warnIfExposed(s.Settings, address)
+	}
+	s.Users, err = users.Open(a.config.Home, token)
+	// The agent's commands inherit this environment, and only people give orders.
+	return s, errors.Join(err, os.Unsetenv("DOGGED_TOKEN"))
+}
+
+// serverSettings also refuses defaults with which no session could start. It only
+// warns of a missing model, since each session can name its own.
+func (a *app) serverSettings(defaults serve.Defaults) (serve.Settings, error) {
+	settings, err := serve.ReadSettings(a.config, defaults)
+	if err != nil {
+		return settings, err
+	}
+	if _, err = setup.Settings(a.config); errors.Is(err, setup.ErrNoModel) {
+		fmt.Fprintln(os.Stderr, "dogged: warning: no model is set, so each new session must name one; see `dogged doctor`")
+		return settings, nil
+	}
+	return settings, err
+}
+
+func warnIfExposed(s serve.Settings, address netip.AddrPort) {
+	if s.Exposed(address) {
+		fmt.Fprintf(os.Stderr, "dogged: warning: other machines can reach %s, and tokens travel unencrypted; add --tls-cert and --tls-key\n", address)
+	}
+}
+
+// untilSignal returns a context that the first request to stop ends.
+func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	caught := catchSignals()
+	go func() {
+		defer caught.stop()
+		defer cancel()
+		select {
+		case <-caught:
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
+}

@@ -1,0 +1,156 @@
+// Package serve is the life of a server process: it takes a home, joins its
+// sessions to a port, and gives both up in the right order.
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/config"
+	"github.com/dogged/dogged/internal/daemon"
+	"github.com/dogged/dogged/internal/desk"
+	"github.com/dogged/dogged/internal/engine"
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/runner"
+	"github.com/dogged/dogged/internal/server"
+	"github.com/dogged/dogged/internal/store"
+	"github.com/dogged/dogged/internal/users"
+)
+
+const (
+	// firstPrune leaves the disk to interrupted work and the first client.
+	firstPrune = time.Minute
+	pruneEvery = 24 * time.Hour
+)
+
+// Server is what one server needs. Every field is required.
+type Server struct {
+	Settings
+	Config *config.Config
+	Engine *engine.Engine
+	Users  *users.Users
+	Log    *slog.Logger
+	// Ready is called once clients can find the server.
+	Ready func(address netip.AddrPort)
+}
+
+// Run serves until ctx ends or the idle exit comes, and then stops gracefully.
+func (s *Server) Run(ctx context.Context) error {
+	// The lock comes before the port, since a second server would clash on both, and the lock says why.
+	host, err := s.takeHome(ctx)
+	if err != nil {
+		return err
+	}
+	port, err := s.openPort()
+	if err != nil {
+		return err
+	}
+	defer port.Close()
+	address := port.Addr().(*net.TCPAddr).AddrPort()
+	published, err := daemon.Publish(s.Config.Home, s.URL(address))
+	if err != nil {
+		return err
+	}
+	defer published.Close()
+	d := desk.New(s.Engine, s.Config, host)
+	handler := server.Handler(server.Options{
+		Service:      func(p event.Person) api.Service { return d.As(p) },
+		Authenticate: s.Users.Authenticate, Hosts: s.AllowedHosts, Log: s.Log,
+	})
+	s.Ready(address)
+
+	// Whichever part ends first ends the others.
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var parts errgroup.Group
+	parts.Go(func() error { defer stop(); return host.Run(ctx) })
+	parts.Go(func() error { defer stop(); return s.answer(ctx, port, handler, host) })
+	parts.Go(func() error { s.prune(ctx); return nil })
+	<-ctx.Done()
+	return errors.Join(published.Withdraw(), parts.Wait())
+}
+
+func (s *Server) takeHome(ctx context.Context) (*runner.Host, error) {
+	host, err := runner.NewHost(ctx, s.Engine, runner.HostOptions{Manual: s.ManualResume, Log: s.Log})
+	if errors.Is(err, store.ErrServed) {
+		if other, ok := daemon.Running(s.Config.Home); ok && other.URL != "" {
+			return nil, fmt.Errorf("a server is already running at %s; use it, or end it with `dogged service stop`", other.URL)
+		}
+	}
+	return host, err
+}
+
+func (s *Server) openPort() (*net.TCPListener, error) {
+	if inherited, err := daemon.Inherited(); inherited != nil || err != nil {
+		return inherited, err
+	}
+	port, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(s.Listen))
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen, where port 0 is any free one", err)
+	}
+	return port, nil
+}
+
+// answer serves HTTP until ctx ends or nothing needs the server. A request that
+// slips in during an idle exit may bring work, and then the exit is called off.
+func (s *Server) answer(ctx context.Context, port *net.TCPListener, handler http.Handler, host *runner.Host) error {
+	for {
+		if err := s.answerUntilIdle(ctx, port, handler, host); err != nil || ctx.Err() != nil {
+			return err
+		}
+		if host.Quiet(ctx) {
+			s.Log.Info("exiting, with nothing to do", "idle", s.IdleExit)
+			return nil
+		}
+	}
+}
+
+// answerUntilIdle leaves the port open, so that new connections queue there.
+func (s *Server) answerUntilIdle(ctx context.Context, port *net.TCPListener, handler http.Handler, host *runner.Host) error {
+	socket, err := port.File()
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	listener, err := net.FileListener(socket)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	options := server.ServeOptions{Log: s.Log}
+	if s.TLS != nil {
+		options.CertFile, options.KeyFile = s.TLS.CertFile, s.TLS.KeyFile
+	}
+	if s.IdleExit > 0 {
+		var t traffic
+		options.OnActivity = t.observe
+		go func() {
+			defer stop()
+			t.awaitIdle(ctx, s.IdleExit, host.Quiet)
+		}()
+	}
+	return server.Serve(ctx, listener, handler, options)
+}
+
+func (s *Server) prune(ctx context.Context) {
+	for wait := firstPrune; s.KeepOutputs > 0; wait = pruneEvery {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		if err := s.Engine.Store.Prune(ctx, s.KeepOutputs); err != nil && ctx.Err() == nil {
+			s.Log.Warn("cannot remove old outputs", "error", err)
+		}
+	}
+}
