@@ -139,7 +139,7 @@ func (s *screen) interrupt() tea.Cmd {
 		s.history.rewind()
 	default:
 		s.leaving = true
-		farewell := "`dogged attach " + s.session.ID + "` brings you back."
+		farewell := "`dogged chat " + s.session.ID + "` brings you back."
 		if s.stoppable() {
 			farewell = "The work goes on. " + farewell
 		}

@@ -22,8 +22,9 @@ type transcript struct {
 	cards   map[string]event.Card // those drawn
 	unsaved []event.Card          // file cards, oldest first
 
-	lines  []string // drawn, and not yet taken
-	spaced bool     // the last entry wants a blank line after it
+	lines   []string // drawn, and not yet taken
+	command string   // the slash command, if that is the last entry
+	spaced  bool     // the last entry wants a blank line after it
 
 	asked       bool // a pending card arrived, which the person has not been alerted to
 	planDecided bool // since the chat began
@@ -99,7 +100,8 @@ func (t *transcript) write(drawn string, spaced bool) {
 	if spaced || t.spaced {
 		t.lines = append(t.lines, "")
 	}
-	t.lines, t.spaced = append(t.lines, strings.Split(drawn, "\n")...), spaced
+	t.lines = append(t.lines, strings.Split(drawn, "\n")...)
+	t.spaced, t.command = spaced, ""
 }
 
 func (t *transcript) addConversation(body event.Body) {
@@ -121,6 +123,7 @@ func (t *transcript) addConversation(body event.Body) {
 		if b.Reply != "" {
 			t.say(t.marked(plain, " ", t.prose(plain, b.Reply)))
 		}
+		t.command = b.Text
 	case event.CardSent:
 		t.addCard(b.Card)
 		t.asked = t.asked || b.Card.Kind.NeedsAnswer() && t.seen > t.opened
@@ -140,11 +143,16 @@ func (t *transcript) deliver(ids []string) {
 		if !delivered(m) {
 			continue
 		}
-		lines := []string{t.speech(m.From, m.Text)}
+		var lines []string
+		if !strings.HasSuffix(t.command, " "+m.Text) { // as after /plan TASK, which has just shown it
+			lines = append(lines, t.speech(m.From, m.Text))
+		}
 		for _, a := range m.Attachments {
 			lines = append(lines, t.note(faint, "+ "+oneLine(a.Name)))
 		}
-		t.say(strings.Join(lines, "\n"))
+		if len(lines) > 0 {
+			t.say(strings.Join(lines, "\n"))
+		}
 	}
 	t.inbox = slices.DeleteFunc(t.inbox, delivered)
 }

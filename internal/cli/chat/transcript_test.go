@@ -71,6 +71,8 @@ func TestTranscript(t *testing.T) {
 		event.ToolEnded{Result: model.Result{CallID: "2", Text: "main.c:3: error", Failed: true}, Took: 2 * time.Second},
 		reply("Said once.", tell), event.ToolStarted{Call: tell}, textCard("Said once."), event.ToolEnded{Result: model.Result{CallID: "3"}},
 		reply("Also said once."), event.TurnEnded{}, textCard("Also said once."),
+		event.Commanded{From: owner, Text: "/plan shown once", Reply: "Plan mode is on."},
+		event.MessageReceived{ID: "d", From: owner, Text: "shown once"}, event.Delivered{IDs: []string{"d"}},
 		event.Commanded{From: owner, Text: "/goal fix it", Reply: "The goal is **set**."},
 		event.RoundStarted{Round: 1},
 		event.CheckEnded{Check: event.Check{Command: "make"}, Output: "main.c:3: error"},

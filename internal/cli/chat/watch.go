@@ -61,7 +61,7 @@ func (w *watcher) run(ctx context.Context) {
 			send(ctx, w.news, news{err: err})
 			return
 		case failures == retries:
-			send(ctx, w.news, news{err: fmt.Errorf("%w; once the server is back, run `dogged attach %s`", err, w.id)})
+			send(ctx, w.news, news{err: fmt.Errorf("%w; once the server is back, run `dogged chat %s`", err, w.id)})
 			return
 		}
 		send(ctx, w.news, news{offline: true})
