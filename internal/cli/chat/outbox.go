@@ -2,6 +2,7 @@ package chat
 
 import (
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -21,7 +22,11 @@ type (
 type outbox struct {
 	waiting []request
 	busy    bool
+	since   time.Time // of the request under way
 }
+
+// slow reports whether the person should be told that a request has had no answer.
+func (o *outbox) slow() bool { return o.busy && time.Since(o.since) > time.Second/2 }
 
 func (o *outbox) add(r request) { o.waiting = append(o.waiting, r) }
 
@@ -30,7 +35,7 @@ func (o *outbox) next() tea.Cmd {
 		return nil
 	}
 	r := o.waiting[0]
-	o.waiting, o.busy = o.waiting[1:], true
+	o.waiting, o.busy, o.since = o.waiting[1:], true, time.Now()
 	return func() tea.Msg { return answered{r()} }
 }
 

@@ -13,10 +13,16 @@ import (
 )
 
 func (s *screen) statusLine() string {
-	if s.offline {
+	switch {
+	case s.outbox.slow() && s.leaving:
+		return s.paint(red, "  Not yet delivered; Ctrl-C again leaves all the same")
+	case s.outbox.slow():
+		return s.paint(yellow, "  Not yet delivered; waiting for the server")
+	case s.offline:
 		return s.paint(red, "  The server cannot be reached; trying again")
+	default:
+		return "  " + s.status(s.session)
 	}
-	return "  " + s.status(s.session)
 }
 
 // status draws where a session stands. The detail comes last, to be cut first.

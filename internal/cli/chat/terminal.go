@@ -172,9 +172,9 @@ func (s *screen) print() tea.Cmd {
 	return s.printer.next(s.width, s.height-len(foot))
 }
 
-// animate keeps the spinner turning. An idle chat has no timer.
+// animate keeps the spinner turning, and notices a slow request. An idle chat has no timer.
 func (s *screen) animate() tea.Cmd {
-	if s.ticking || s.session.Status != api.Working {
+	if s.ticking || s.session.Status != api.Working && !s.outbox.busy {
 		return nil
 	}
 	s.ticking = true

@@ -83,7 +83,9 @@ func (r *rig) pass(d time.Duration) {
 
 func (r *rig) foot() string {
 	synctest.Wait()
-	return ansi.Strip(r.screen.View().Content)
+	view := make(chan string, 1)
+	r.program.Send(sequel(func() { view <- r.screen.View().Content }))
+	return ansi.Strip(<-view)
 }
 
 func (r *rig) wantFoot(text string, shown bool) {
@@ -282,6 +284,20 @@ func TestLostServerIsFoundAgain(t *testing.T) {
 		r.pass(2 * retryEvery)
 		r.wantFoot("cannot be reached", false)
 		equal(r, []int{strings.Count(r.out.String(), "before"), strings.Count(r.out.String(), "meanwhile")}, []int{1, 1})
+	})
+}
+
+func TestLeavingWaitsForASlowSend(t *testing.T) {
+	inTerminal(t, Options{}, func(r *rig) {
+		stored := make(chan struct{})
+		r.onSend = func(api.Message) { <-stored }
+		r.keys("one", "enter", "two", "enter", "^c")
+		r.pass(time.Second)
+		r.wantFoot("Not yet delivered", true)
+		equal(r, r.ended, false)
+		close(stored)
+		r.pass(time.Second)
+		equal(r, []any{r.sent[0].Text, r.sent[1].Text, r.ended}, []any{"one", "two", true})
 	})
 }
 
