@@ -17,10 +17,10 @@ const prefix = "github.com/dogged/dogged/internal/"
 var floors = [][]string{
 	{"awake", "computer", "computer/*", "config", "model", "model/*", "output", "picture", "textfile", "tool", "workspace", "workspace/*"},
 	{"event", "session", "session/*"},
-	{"check", "contract", "guard", "prompt", "report", "store", "tool/*", "vault"},
+	{"api", "check", "contract", "guard", "prompt", "report", "store", "tool/*", "users", "vault"},
 	{"engine"},
 	{"runner"},
-	{"cli", "cli/*", "demo", "setup"},
+	{"cli", "cli/*", "client", "daemon", "demo", "desk", "serve", "server", "service", "setup", "slash"},
 }
 
 // pure is all that the rules may import from the standard library.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -95,7 +96,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 	flags.StringVarP(&q.Text, "search", "s", "", "only those with these `words`, in every folder")
 	flags.BoolVar(&q.Archived, "archived", false, "archived ones too")
 	flags.IntVarP(&q.Limit, "limit", "n", 50, "at most this `many`")
-	a.jsonFlag(flags, "an array of sessions, as the HTTP API gives them")
+	a.jsonFlag(flags, "an array of results")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if err := a.connect(command.Context()); err != nil {
 			return err
@@ -108,7 +109,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case a.json:
-			return printJSON(sessions)
+			return printJSON(listed(sessions))
 		case len(sessions) == 0 && q.Text != "":
 			fmt.Println("No session has those words.")
 		default:
@@ -117,4 +118,21 @@ func (a *app) sessionsCommand() *cobra.Command {
 		return nil
 	}
 	return command
+}
+
+// listing is a result, with what tells one session from another.
+type listing struct {
+	report.Result
+	Title   string     `json:"title"`
+	Status  api.Status `json:"status"`
+	Updated time.Time  `json:"updated"`
+	Match   string     `json:"match,omitempty"`
+}
+
+func listed(sessions []api.Session) []listing {
+	list := make([]listing, len(sessions))
+	for i, s := range sessions {
+		list[i] = listing{resultOf(s), s.Title, s.Status, s.Updated, s.Match}
+	}
+	return list
 }

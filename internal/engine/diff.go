@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/dogged/dogged/internal/event"
@@ -100,7 +99,7 @@ func (e *Engine) Diff(ctx context.Context, id string, round int, out io.Writer) 
 
 func hasRound(g *session.Goal, round int) error {
 	if round < 0 || round > g.Rounds {
-		return fmt.Errorf("%w: there is no round %d; the goal has had %d", session.ErrInvalid, round, g.Rounds)
+		return session.Invalid("there is no round %d; the goal has had %d", round, g.Rounds)
 	}
 	return nil
 }

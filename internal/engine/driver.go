@@ -115,7 +115,7 @@ func (d *Driver) advance(ctx context.Context, next func(*session.State, time.Tim
 func (d *Driver) perform(ctx context.Context, action session.Action) error {
 	switch a := action.(type) {
 	case session.Deliver:
-		d.decide(event.Runtime, prompt.Delivery(a.Items, d.engine.Now()))
+		d.decide(event.Runtime, prompt.Delivery(a, d.engine.Now()))
 	case session.Notify:
 		return d.notify(ctx, a)
 	case session.Record:

@@ -20,6 +20,7 @@ import (
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/session/sessiontest"
 	"github.com/dogged/dogged/internal/store"
+	"github.com/dogged/dogged/internal/vault"
 )
 
 var wires = []model.Wire{model.Messages, model.Responses, model.Chat}
@@ -55,7 +56,7 @@ func newRig(t *testing.T, wire model.Wire, script modeltest.Script, opts ...mode
 	}})
 	r.must(err)
 	r.engine = &engine.Engine{
-		Store: s, OpenModel: pool.Open, Now: r.clock, DailyLimit: 1000 * model.Dollar,
+		Store: s, Vault: vault.Open(s.Home()), OpenModel: pool.Open, Now: r.clock, DailyLimit: 1000 * model.Dollar,
 		OpenComputer: func(s event.SessionCreated) (computer.Computer, error) {
 			return host.Open(host.Options{Dir: s.Dir, Session: s.ID, Env: []string{"PATH=" + os.Getenv("PATH")}})
 		},
@@ -123,7 +124,7 @@ func (r *rig) start(goal session.SetGoal) {
 func (r *rig) startWith(settings event.Settings, goal session.SetGoal) {
 	r.Helper()
 	var err error
-	r.id, err = r.engine.Start(r.Context(), r.dir, settings, goal)
+	r.id, err = r.engine.Create(r.Context(), engine.NewSession{Dir: r.dir, Settings: settings, Goal: &goal})
 	r.must(err)
 }
 
@@ -136,10 +137,10 @@ func (r *rig) tryDrive(ctx context.Context) error {
 	defer d.Close()
 	for {
 		wake, err := d.Advance(ctx)
-		if err != nil || wake.IsZero() {
+		if err != nil || wake.Never() {
 			return err
 		}
-		r.setClock(wake)
+		r.setClock(wake.At)
 	}
 }
 

@@ -58,7 +58,7 @@ func (d *Driver) orderGoal(ctx context.Context, r goal.SetRequest) (tool.Result,
 func (d *Driver) sendFile(r card.FileRequest) (tool.Result, error) {
 	blob, err := d.engine.Store.PutBlob(r.Data)
 	r.Card.File = &event.Blob{Name: r.Name, Blob: blob, Size: len(r.Data)}
-	return tool.Result{Text: "Sent.", Request: session.SendCard{Card: r.Card}}, err
+	return tool.Result{Text: card.Sent, Request: session.SendCard{Card: r.Card}}, err
 }
 
 func (d *Driver) sendDraft(ctx context.Context, call tool.Call, r card.DraftRequest) (tool.Result, error) {

@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/dogged/dogged/internal/contract"
+	"github.com/dogged/dogged/internal/engine"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/model/modeltest"
@@ -108,7 +111,7 @@ func TestPauseStopsTheStepUnderWay(t *testing.T) {
 			r.submit(session.Pause{})
 			r.must(<-done)
 			r.wantState(r.drive(), event.Paused)
-			if s := r.state(); s.Call != nil || s.Judge != "" || s.Goal.Files.AgentAtWork {
+			if s := r.state(); s.Call != nil || s.Judge != nil || s.Goal.Files.AgentAtWork {
 				t.Errorf("something is still open: %+v", s)
 			}
 		})
@@ -164,11 +167,10 @@ func TestUndo(t *testing.T) {
 	r.wantState(r.drive(), event.Complete)
 	r.write("mine", "kept")
 	for _, step := range []struct {
-		round  int
-		toggle bool
-		want   string
-	}{{0, true, "0\n"}, {0, true, "2\n2\n"}, {1, false, "1\n"}, {0, false, "0\n"}, {0, true, "1\n"}} {
-		_, err := r.engine.Undo(t.Context(), r.id, step.round, step.toggle)
+		round *int
+		want  string
+	}{{nil, "0\n"}, {nil, "2\n2\n"}, {new(1), "1\n"}, {new(0), "0\n"}, {nil, "1\n"}} {
+		_, err := r.engine.Undo(t.Context(), r.id, engine.Undo{ToRound: step.round})
 		r.must(err)
 		if got := r.read("a") + r.read("b"); got != step.want || r.read("mine") != "kept" {
 			t.Fatalf("after %+v the files are %q and %q", step, got, r.read("mine"))
@@ -201,4 +203,25 @@ func TestAChecksTimeOutIsAFailure(t *testing.T) {
 	r.start(goal)
 	r.wantState(r.drive(), event.Complete)
 	r.wantIn(r.server.Requests()[0].Last(), "stopped after 1s")
+}
+
+func TestWhatAPersonWritesAfterACrashIsTheirs(t *testing.T) {
+	r := newRig(t, model.Chat, modeltest.Sequence(modeltest.Shell("true"), modeltest.Shell("touch done").And(claim())))
+	r.setClock(time.Now().Add(-time.Hour))
+	goal := goalOf("test -f done")
+	goal.Contract.Scope = []string{"done"}
+	r.start(goal)
+	r.sql(`CREATE TRIGGER cut BEFORE INSERT ON events WHEN new.data LIKE '%tool_ended%' BEGIN SELECT RAISE(ABORT, 'power cut'); END`)
+	if err := r.tryDrive(t.Context()); err == nil {
+		t.Fatal("it did not crash")
+	}
+	r.sql(`DROP TRIGGER cut`)
+	r.must(os.Chtimes(filepath.Join(r.engine.Store.Home(), "locks", r.id), time.Time{}, r.clock()))
+
+	r.write("thesis.md", "an hour later")
+	g := r.drive()
+	r.wantState(g, event.Complete)
+	if got := fmt.Sprint(g.Files.Changes.Files); got != "[{done added}]" {
+		t.Errorf("the agent's changes are %s", got)
+	}
 }

@@ -39,6 +39,8 @@ type MessageWithdrawn struct {
 // and opens a turn if none is open.
 type Delivered struct {
 	IDs []string `json:"ids"`
+	// ForGoal means that a turn which it opens draws on the goal's budget.
+	ForGoal bool `json:"for_goal,omitempty"`
 	// Direct means that it holds the owner's own message, rather than members' or answers to cards.
 	Direct bool          `json:"direct,omitempty"`
 	Text   string        `json:"text"`

@@ -8,10 +8,10 @@ import (
 )
 
 // Delivery shows the model what people have said, each with its sender.
-func Delivery(items []session.Item, now time.Time) event.Delivered {
-	var d event.Delivered
+func Delivery(a session.Deliver, now time.Time) event.Delivered {
+	d := event.Delivered{ForGoal: a.ForGoal}
 	var w writer
-	for _, it := range items {
+	for _, it := range a.Items {
 		d.IDs = append(d.IDs, it.ID)
 		who := "The owner"
 		if !it.From.Owner {

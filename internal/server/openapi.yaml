@@ -359,6 +359,7 @@ components:
         to_round:
           type: integer
           description: Keep the changes up to this round. If absent, take back all of them or, directly after an undo, that undo.
+        force: {type: boolean, description: Also take back what others have changed in the same files since.}
 
     # Replies
 
@@ -388,6 +389,8 @@ components:
         seq: {type: integer, format: int64, description: Of the last event that this reflects.}
         updated: {type: string, format: date-time}
         goal: {$ref: "#/components/schemas/Result"}
+        last_goal: {$ref: "#/components/schemas/Result"} # the one that was cleared, while goal is null
+        written: {$ref: "#/components/schemas/Goal"} # either one as a person would write it, for editing
         cards: {type: array, description: "Pending, oldest first.", items: {$ref: "#/components/schemas/Card"}}
         queue: {type: array, description: Messages that have not been delivered., items: {$ref: "#/components/schemas/Queued"}}
         usd: {type: number, description: Over the whole session.}
@@ -431,7 +434,6 @@ components:
         limits:
           type: object
           properties: {usd: {type: number}, tokens: {type: integer}, rounds: {type: integer}, seconds: {type: number}}
-        updated: {type: string, format: date-time}
         refused: {type: boolean, description: "It was blocked at its start, as unusable."}
         waiting_for: {type: string}
         until: {type: string, format: date-time}
@@ -463,6 +465,7 @@ components:
         passed: {type: boolean}
         stale: {type: boolean, description: It has not run on the latest files.}
         failed_at_start: {type: boolean}
+        added_later: {type: boolean, description: It first ran after the work had begun.}
         flaky: {type: boolean}
         failure: {type: string}
         output: {type: string}

@@ -20,7 +20,10 @@ type Idle struct {
 }
 
 // Deliver writes the message that shows Items to the model: Delivered.
-type Deliver struct{ Items []Item }
+type Deliver struct {
+	Items   []Item
+	ForGoal bool
+}
 
 // Notify alerts the owner to a pending card, after Notified.
 type Notify struct{ Card event.Card }

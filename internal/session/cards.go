@@ -179,7 +179,7 @@ func (c Answer) decide(s *State, by event.Person) ([]event.Body, error) {
 		return nil, fmt.Errorf("%w: only the owner answers a card of kind %s", ErrForbidden, card.Kind)
 	}
 	if !slices.Contains(decisions[card.Kind], c.Decision) {
-		return nil, invalid("a card of kind %s takes the decisions %v", card.Kind, decisions[card.Kind])
+		return nil, Invalid("a card of kind %s takes the decisions %v", card.Kind, decisions[card.Kind])
 	}
 	switch {
 	case card.Kind == event.SecretCard:

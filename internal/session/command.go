@@ -23,7 +23,8 @@ type invalidError string
 func (e invalidError) Error() string      { return string(e) }
 func (invalidError) Is(target error) bool { return target == ErrInvalid }
 
-func invalid(format string, args ...any) error { return invalidError(fmt.Sprintf(format, args...)) }
+// Invalid returns an error that matches ErrInvalid.
+func Invalid(format string, args ...any) error { return invalidError(fmt.Sprintf(format, args...)) }
 
 // Owner is the person in charge.
 var Owner = event.Person{Name: "owner", Owner: true}
@@ -77,7 +78,7 @@ type SetSettings struct{ Settings event.Settings }
 
 func (c SetSettings) decide(s *State, _ event.Person) ([]event.Body, error) {
 	if g := s.Goal; g != nil && !g.over() && validLimits(g.Limits, c.Settings) != nil {
-		return nil, invalid("that model has no price, and the goal has no limit in tokens; give it one with /goal --max-tokens first")
+		return nil, Invalid("that model has no price, and the goal has no limit in tokens; give it one with /goal --max-tokens first")
 	}
 	return []event.Body{event.SettingsSet(c)}, validLimits(c.Settings.Limits, c.Settings)
 }
@@ -100,7 +101,7 @@ func (c Label) decide(s *State, _ event.Person) ([]event.Body, error) {
 	}
 	switch _, due := s.Due(); {
 	case len(label.Title) > maxTitleBytes:
-		return nil, invalid("a title has at most %d bytes", maxTitleBytes)
+		return nil, Invalid("a title has at most %d bytes", maxTitleBytes)
 	case label.Archived && !s.Label.Archived && (due || s.Goal.Unfinished()):
 		return nil, errors.New("the session has work under way, which must not be hidden; stop it and clear its goal first")
 	case label == s.Label:

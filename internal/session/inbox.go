@@ -97,7 +97,7 @@ func (s *State) deliver() Action {
 		}
 		items = append(items, it)
 	}
-	return Deliver{Items: items}
+	return Deliver{Items: items, ForGoal: s.goalRuns() && s.Goal.Ending == nil}
 }
 
 // Say puts a message in the inbox. With no ID it is given one.
@@ -155,9 +155,9 @@ func (c Withdraw) decide(s *State, by event.Person) ([]event.Body, error) {
 func validText(text string) error {
 	switch {
 	case strings.TrimSpace(text) == "":
-		return invalid("the text is empty")
+		return Invalid("the text is empty")
 	case len(text) > MaxMessageBytes:
-		return invalid("the text is over 1 MB; put it in a file in the workspace")
+		return Invalid("the text is over 1 MB; put it in a file in the workspace")
 	default:
 		return nil
 	}

@@ -15,7 +15,7 @@ var (
 	ErrNoGoal     = errors.New("this session has no goal; set one with /goal or `dogged run`")
 	ErrComplete   = errors.New("the goal is already complete; set another with /goal or `dogged run`")
 	ErrUnfinished = errors.New("the session has an unfinished goal")
-	ErrUnpriced   = invalid("a limit in USD needs the model's price")
+	ErrUnpriced   = Invalid("a limit in USD needs the model's price")
 )
 
 // SetGoal starts a goal. It fails with ErrUnfinished unless it may replace the present one.
@@ -155,12 +155,12 @@ func (s *State) needGoal() error {
 
 func validContract(c event.Contract) error {
 	if strings.TrimSpace(c.Objective) == "" {
-		return invalid("the goal needs an objective")
+		return Invalid("the goal needs an objective")
 	}
 	seen := map[event.Check]bool{}
 	for _, check := range c.Checks {
 		if seen[check] {
-			return invalid("the check `%s` is given twice", check.Command)
+			return Invalid("the check `%s` is given twice", check.Command)
 		}
 		seen[check] = true
 	}
@@ -171,11 +171,11 @@ func validContract(c event.Contract) error {
 func validLimits(l event.Limits, settings event.Settings) error {
 	switch {
 	case l.USD < 0 || l.Tokens < 0 || l.Rounds < 0 || l.Time < 0:
-		return invalid("a limit cannot be negative")
+		return Invalid("a limit cannot be negative")
 	case l.Tokens == 0 && !Priced(settings):
-		return invalid("a model with no price needs a limit in tokens")
+		return Invalid("a model with no price needs a limit in tokens")
 	case l.Tokens == 0 && l.USD == 0:
-		return invalid("the goal needs a limit in USD or in tokens")
+		return Invalid("the goal needs a limit in USD or in tokens")
 	default:
 		return nil
 	}

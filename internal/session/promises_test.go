@@ -2,6 +2,7 @@ package session_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -39,6 +40,8 @@ func (s *sim) wander(seed uint64, steps int) {
 		s.maybeCommand(r)
 		if r.IntN(15) > 0 { // or else it crashes
 			s.finishAtRandom(r, action)
+		} else {
+			s.append(s.state.Reopen(s.now)...)
 		}
 	}
 }
@@ -46,11 +49,22 @@ func (s *sim) wander(seed uint64, steps int) {
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 func (s *sim) maybeCommand(r *rand.Rand) {
-	if r.IntN(12) > 0 {
+	if r.IntN(8) > 0 {
 		return
 	}
 	step := pick(r, "pause", "resume", "resume", "resume", "say hello", "edit checks=a", "edit checks=a,b", "edit constraint",
-		"limits usd=0.1", "limits usd=3", "limits tokens=90000", "limits rounds=9", "goal checks=a usd=0.3", pick(r, "clear", "resume"))
+		"limits usd=0.1", "limits usd=3", "limits tokens=90000", "limits rounds=9", "goal checks=a usd=0.3", pick(r, "clear", "resume", "stop"),
+		"member say hi", "withdraw hi0", "propose checks=a", pick(r, "mode plan", "mode work", "mode work"),
+		"answer approve", "answer reply yes", "answer approve_as_goal", "answer decline")
+	if strings.Contains(step, "say") {
+		step += fmt.Sprint(pick(r, 0, s.state.Seq)) // as an id
+	}
+	if id := step[strings.LastIndex(step, " ")+1:]; slices.ContainsFunc(s.log, func(e event.Event) bool {
+		received, ok := e.Body.(event.MessageReceived)
+		return ok && received.ID == id && !strings.HasPrefix(step, "withdraw")
+	}) {
+		return // the store refuses a repeated id
+	}
 	_ = s.play(step) // a refusal is as good as an order
 }
 
@@ -68,7 +82,8 @@ func (s *sim) finishAtRandom(r *rand.Rand, action session.Action) {
 		s.finishJudge(pick(r, "met", "unmet", "unverifiable", "fails"))
 	case session.CallModel:
 		tool := func() string {
-			return pick(r, "edit", "edit", "read", "dump", "claim", "claim", "tamper", "revert", "ask", "block")
+			return pick(r, "edit", "edit", "read", "dump", "claim", "claim", "tamper", "revert", "question", "block",
+				pick(r, "text", "approval", "plan", "sleep", "set_goal", "add_check", "drop_checks"))
 		}
 		if r.IntN(2) == 0 {
 			s.reply(a, model.Finished, r.IntN(3000), "", []string{tool(), tool(), tool()}[:1+r.IntN(3)]...)

@@ -71,7 +71,7 @@ func playScenario(t *testing.T, script string) (string, [][]event.Event) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		if strings.HasPrefix(line, "goal") {
+		if strings.HasPrefix(line, "goal") || strings.HasPrefix(line, "chat") {
 			sims = append(sims, newSim(settingsIn(options(line))))
 		}
 		s := sims[len(sims)-1]
@@ -109,8 +109,13 @@ func playScenario(t *testing.T, script string) (string, [][]event.Event) {
 // play does one step. A step that does not answer the action that is due panics.
 func (s *sim) play(step string) error {
 	verb, rest, _ := strings.Cut(step, " ")
+	by := session.Owner
+	if verb == "member" { // "member say hello"
+		by = event.Person{Name: "member"}
+		verb, rest, _ = strings.Cut(rest, " ")
+	}
 	if command := s.commandFor(verb, rest); command != nil {
-		return s.command(command)
+		return s.command(by, command)
 	}
 	action := s.settle()
 	if verb == "during" { // "during pause; reply": the command lands in mid-step
@@ -123,7 +128,9 @@ func (s *sim) play(step string) error {
 	}
 	s.begin(action)
 	switch verb {
+	case "chat":
 	case "crash":
+		*s = *replay(s.log)
 	case "wake":
 		s.now = action.(session.Idle).Until
 	case "pass", "fail":
@@ -167,10 +174,13 @@ func (s *sim) playModel(call session.CallModel, verb, rest string) {
 func (s *sim) commandFor(verb, rest string) session.Command {
 	o := options(rest)
 	switch verb {
-	case "goal":
+	case "goal", "set", "propose":
 		limits := limitsIn(o)
 		if limits.USD == 0 && limits.Tokens == 0 {
 			limits.USD = 100 * model.Dollar
+		}
+		if verb == "propose" {
+			return session.ProposeGoal{Contract: contractIn(o), Limits: limits}
 		}
 		return session.SetGoal{Contract: contractIn(o), Limits: limits}
 	case "edit":
@@ -178,9 +188,24 @@ func (s *sim) commandFor(verb, rest string) session.Command {
 	case "limits":
 		return session.SetLimits{Limits: limitsIn(o)}
 	case "say":
-		return session.Say{Text: rest}
+		return session.Say{ID: rest, Text: rest}
+	case "reword":
+		id, text, _ := strings.Cut(rest, " ")
+		return session.EditMessage{ID: id, Text: text}
+	case "withdraw":
+		return session.Withdraw{ID: rest}
+	case "mode":
+		return session.SetMode{Mode: event.Mode(rest)}
+	case "answer": // the oldest pending card
+		decision, text, _ := strings.Cut(rest, " ")
+		goal := &session.SetGoal{Contract: contractIn(options("checks=test")), Limits: s.state.Settings.Limits}
+		answer := session.Answer{Decision: event.Decision(decision), Text: text, Goal: goal}
+		if pending := s.state.Cards.Pending; len(pending) > 0 {
+			answer.Card = pending[0].ID
+		}
+		return answer
 	default:
-		return map[string]session.Command{"pause": session.Pause{}, "resume": session.Resume{}, "clear": session.Clear{}}[verb]
+		return map[string]session.Command{"pause": session.Pause{}, "resume": session.Resume{Unanswered: true}, "clear": session.Clear{}, "stop": session.Stop{}}[verb]
 	}
 }
 
@@ -203,7 +228,10 @@ func settingsIn(o map[string]string) event.Settings {
 	if o["window"] != "" {
 		window = number(o["window"])
 	}
-	settings := event.Settings{Model: endpoint("main", window)}
+	settings := event.Settings{Model: endpoint("main", window), Limits: event.Limits{USD: model.Dollar / 2, Rounds: 30}}
+	if usd, err := strconv.ParseFloat(o["errand"], 64); err == nil {
+		settings.Limits.USD = model.Dollars(usd)
+	}
 	if _, ok := o["fallback"]; ok {
 		settings.Fallback = new(endpoint("spare", window))
 	}
@@ -249,18 +277,34 @@ func describe(e event.Event) string {
 	case event.Snapshotted:
 		return "snapshot " + string(b.Moment)
 	case event.Waiting:
-		if b.For == event.ForPerson {
-			return "waiting for a person: " + b.Reason
-		}
 		return fmt.Sprintf("waiting for %s, %v", b.For, b.Until.Sub(e.Time).Round(100*time.Millisecond))
 	case event.ModelChanged:
 		return "model changed to " + b.Model
 	case event.GoalStopped:
 		return strings.TrimSpace(fmt.Sprintf("%s: %s %s", strings.TrimSpace(strings.ToUpper(string(b.State))+" "+string(b.Proof)), b.Reason, quoted(b.Summary)))
-	case event.TurnEnded, event.Recovered:
-		return b.Type()
 	}
-	return ""
+	return describeTalk(e.Body)
+}
+
+func describeTalk(body event.Body) string {
+	switch b := body.(type) {
+	case event.Delivered:
+		return "delivered " + b.Text
+	case event.CardSent:
+		return fmt.Sprintf("%s card: %s", b.Card.Kind, strings.ReplaceAll(b.Card.Text, "\n", " "))
+	case event.CardClosed:
+		return "card closed: " + b.Reason
+	case event.ModeSet:
+		return string(b.Mode) + " mode"
+	case event.Woken:
+		return "woken: " + b.Reason
+	case event.TurnEnded:
+		return strings.TrimSpace("turn_ended " + b.Failure)
+	case event.Recovered, event.Notified, event.GoalEdited:
+		return b.Type()
+	default:
+		return ""
+	}
 }
 
 func quoted(text string) string {

@@ -30,10 +30,11 @@ func newSim(settings event.Settings) *sim {
 
 // replay is the sim that a crash leaves if only these events were stored.
 func replay(log []event.Event) *sim {
-	s := &sim{log: slices.Clone(log), now: log[len(log)-1].Time, files: 1000}
+	s := &sim{log: slices.Clone(log), now: log[len(log)-1].Time, files: 1000 + len(log)}
 	for _, e := range log {
 		s.state.Apply(e)
 	}
+	s.append(s.state.Reopen(s.now)...)
 	return s
 }
 
@@ -49,8 +50,8 @@ func (s *sim) append(bodies ...event.Body) {
 	}
 }
 
-func (s *sim) command(c session.Command) error {
-	events, err := s.state.Decide(c)
+func (s *sim) command(by event.Person, c session.Command) error {
+	events, err := s.state.Decide(by, c)
 	s.append(events...)
 	return err
 }
@@ -67,6 +68,15 @@ func (s *sim) settle() session.Action {
 			s.append(event.RoundStarted{Round: s.state.Goal.Rounds + 1, Text: "go on"})
 		case session.Tell:
 			s.append(event.Told{Notice: a.Notice, Text: "note"})
+		case session.Deliver:
+			d := event.Delivered{ForGoal: a.ForGoal}
+			for _, it := range a.Items {
+				d.IDs, d.Direct = append(d.IDs, it.ID), d.Direct || it.From.Owner && it.Answers == nil
+				d.Text = strings.TrimSpace(fmt.Sprintf("%s [%s %s%s]", d.Text, it.From.Name, it.Decision, it.Text))
+			}
+			s.append(d)
+		case session.Notify:
+			s.append(event.Notified{Card: a.Card.ID})
 		case session.Compact:
 			s.append(event.Compacted{Text: "goal " + a.Summary})
 		case session.HandOff:
@@ -74,7 +84,7 @@ func (s *sim) settle() session.Action {
 		case session.StartJudge:
 			s.append(event.JudgeStarted{Session: "judge"})
 		case session.Snapshot:
-			taken := event.Snapshotted{ID: fmt.Sprint("files", s.files), Moment: a.Moment}
+			taken := event.Snapshotted{ID: fmt.Sprint("files", s.files), Goal: s.state.Goal.ID, Moment: a.Moment}
 			if s.forbidden {
 				taken.Changes.Forbidden = []event.File{{Path: "check.sh", Note: "protected"}}
 			}
@@ -122,7 +132,7 @@ func (s *sim) reply(a session.CallModel, stop model.Stop, output int, words stri
 // finishTool ends a tool call, which does what its name says.
 func (s *sim) finishTool(call model.Call, took time.Duration) {
 	result := model.Result{CallID: call.ID, Text: "ok"}
-	var request []event.Body
+	var request session.Request
 	switch call.Name {
 	case "edit":
 		s.files++
@@ -132,18 +142,31 @@ func (s *sim) finishTool(call model.Call, took time.Duration) {
 	case "dump":
 		result.Text = strings.Repeat("x", s.state.Room())
 	case "claim":
-		request = append(request, event.Claimed{Summary: "done"})
-	case "ask":
-		request = append(request, event.Asked{Question: "which one"})
+		request = session.Claim{Summary: "done"}
 	case "block":
-		request = append(request, event.GoalEnding{State: event.Blocked, Reason: "no access"})
+		request = session.Block{Reason: "no access"}
+	case "text", "question", "approval", "draft", "secret", "plan":
+		request = session.SendCard{Card: event.Card{Kind: event.CardKind(call.Name), Text: "which one", Draft: "Dear all", Plan: &event.Plan{Title: "a plan"}}}
+	case "sleep":
+		request = session.Sleep{For: event.ForTime, Until: s.now.Add(time.Hour)}
+	case "set_goal":
+		request = session.OrderGoal{Contract: contractIn(options("checks=test"))}
+	case "add_check":
+		request = session.OrderGoal{Contract: contractIn(options("checks=test,lint")), Edit: true}
+	case "drop_checks":
+		request = session.OrderGoal{Contract: contractIn(nil), Edit: true}
+	}
+	if request != nil {
+		granted, err := s.state.Grant(request)
+		if s.append(granted...); err != nil {
+			result.Text, result.Failed = err.Error(), true
+		}
 	}
 	fingerprint := "same"
 	if call.Name == "dump" || call.Name == "edit" {
 		fingerprint = call.ID
 	}
 	s.append(event.ToolEnded{Result: result, Fingerprint: fingerprint, Took: took})
-	s.append(request...)
 }
 
 func (s *sim) finishCheck(check event.Check, passed bool, printed string) {

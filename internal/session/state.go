@@ -95,7 +95,7 @@ func (s *State) applyToStep(e event.Event) {
 		s.Turn = &Turn{ForGoal: true}
 	case event.Delivered:
 		if s.Turn == nil {
-			s.Turn = &Turn{ForGoal: s.goalRuns() && s.Goal.Ending == nil, Listening: true}
+			s.Turn = &Turn{ForGoal: b.ForGoal, Listening: true}
 			s.Service.forgive()
 		}
 		s.Errand = event.Spend{}

@@ -3,8 +3,12 @@
 package sessiontest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/tool"
@@ -12,7 +16,7 @@ import (
 
 // Audit returns the first broken promise in a log.
 func Audit(log []event.Event) error {
-	auditors := []interface{ see(event.Body) error }{&proof{}, &budget{}, &effects{started: map[string]bool{}, open: map[string]bool{}}}
+	auditors := []interface{ see(event.Body) error }{&proof{}, &budget{}, &effects{started: map[string]bool{}, open: map[string]bool{}}, &inbox{}}
 	for _, e := range log {
 		for _, a := range auditors {
 			if err := a.see(e.Body); err != nil {
@@ -28,8 +32,8 @@ type proof struct {
 	judging   bool
 	contract  event.Contract
 	passed    map[event.Check]bool // since the agent last acted
-	seen      map[event.Check]bool
-	wasRed    bool
+	wasRed    map[event.Check]bool // at its first run
+	running   event.Check
 	forbidden bool
 	accepted  bool // by the judge, since the agent last acted
 }
@@ -39,17 +43,24 @@ func (p *proof) see(body event.Body) error {
 	case event.SessionCreated:
 		p.judging = b.Role == event.Judge
 	case event.GoalSet:
-		*p = proof{judging: p.judging, contract: b.Contract, passed: map[event.Check]bool{}, seen: map[event.Check]bool{}}
+		*p = proof{judging: p.judging, contract: b.Contract, passed: map[event.Check]bool{}, wasRed: map[event.Check]bool{}}
 	case event.GoalEdited:
 		p.contract, p.accepted = b.Contract, false
+		maps.DeleteFunc(p.wasRed, func(c event.Check, _ bool) bool { return !slices.Contains(b.Contract.Checks, c) })
+	case event.Reopened:
+		clear(p.passed)
 	case event.ToolStarted:
 		clear(p.passed)
 		p.accepted = false
 	case event.CheckEnded:
-		if !b.Stopped {
-			p.wasRed = p.wasRed || !b.Passed && !p.seen[b.Check]
-			p.passed[b.Check], p.seen[b.Check] = b.Passed, true
+		if !b.Stopped && b.Check == p.running && slices.Contains(p.contract.Checks, b.Check) {
+			if _, seen := p.wasRed[b.Check]; !seen {
+				p.wasRed[b.Check] = !b.Passed
+			}
+			p.passed[b.Check] = b.Passed
 		}
+	case event.CheckStarted:
+		p.running = b.Check
 	case event.Snapshotted:
 		p.forbidden = len(b.Changes.Forbidden) > 0
 	case event.JudgeEnded:
@@ -66,8 +77,9 @@ func (p *proof) see(body event.Body) error {
 }
 
 func (p *proof) verify() error {
+	wasRed := false
 	for _, check := range p.contract.Checks {
-		if !p.passed[check] {
+		if wasRed = wasRed || p.wasRed[check]; !p.passed[check] {
 			return fmt.Errorf("complete, but `%s` has not passed since the agent last acted", check.Command)
 		}
 	}
@@ -75,59 +87,135 @@ func (p *proof) verify() error {
 	switch {
 	case p.forbidden:
 		return errors.New("complete with a forbidden change")
-	case (prose || !p.wasRed) && !p.accepted:
+	case (prose || !wasRed) && !p.accepted:
 		return errors.New("complete without the judge that it needed")
 	default:
 		return nil
 	}
 }
 
-// budget holds that no call starts unless its worst case fits, nor after a pause.
+// budget holds that no call starts unless its worst case fits, and that a goal
+// that has stopped, or waits for a plan, takes no step.
 type budget struct {
-	limits  event.Limits
-	spend   event.Spend
-	stopped bool
+	goal, chat account
+	active     bool
+	planning   bool
+	turn, step *account // whose they are; nil if there is none
+}
+
+type account struct {
+	limits event.Limits
+	spend  event.Spend
 }
 
 func (g *budget) see(body event.Body) error {
 	switch b := body.(type) {
+	case event.SessionCreated:
+		g.chat.limits = event.Limits{USD: b.Settings.Limits.USD, Tokens: b.Settings.Limits.Tokens}
 	case event.GoalSet:
-		*g = budget{limits: b.Limits}
+		g.goal, g.active = account{limits: b.Limits}, true
+		if g.step == &g.goal {
+			g.step = &account{} // it was the last goal's
+		}
 	case event.LimitsSet:
-		g.limits = b.Limits
+		g.goal.limits = b.Limits
 	case event.GoalPaused, event.GoalCleared, event.GoalStopped:
-		g.stopped = true
+		g.active = false
 	case event.GoalResumed:
-		g.stopped = false
+		g.active = true
+	case event.ModeSet:
+		g.planning = b.Mode == event.PlanMode
 	case event.CallEnded:
-		g.spend = g.spend.Plus(b.Spend)
+		g.step.spend = g.step.spend.Plus(b.Spend)
 	case event.CallFailed:
-		g.spend = g.spend.Plus(b.Spend)
+		g.step.spend = g.step.spend.Plus(b.Spend)
 	case event.JudgeEnded:
-		g.spend = g.spend.Plus(b.Spend)
+		g.step.spend = g.step.spend.Plus(b.Spend)
+	default:
+		return g.seeWork(body)
+	}
+	return nil
+}
+
+func (g *budget) seeWork(body event.Body) error {
+	switch b := body.(type) {
 	case event.RoundStarted:
-		if g.limits.Rounds > 0 && b.Round > g.limits.Rounds {
+		if g.turn = &g.goal; g.goal.limits.Rounds > 0 && b.Round > g.goal.limits.Rounds {
 			return errors.New("a round beyond the limit")
 		}
+	case event.Delivered:
+		if g.chat.spend = (event.Spend{}); g.turn == nil && b.ForGoal {
+			g.turn = &g.goal
+		} else if g.turn == nil {
+			g.turn = &g.chat
+		}
+	case event.TurnEnded:
+		g.turn = nil
+	case event.CheckStarted, event.JudgeStarted:
+		g.step = &g.goal
+		return g.verify(event.Spend{})
 	case event.CallStarted:
-		return g.verify(g.spend.Plus(b.Reserved))
+		g.step = cmp.Or(g.turn, &g.goal)
+		return g.verify(g.step.spend.Plus(b.Reserved))
 	}
 	return nil
 }
 
 func (g *budget) verify(worst event.Spend) error {
-	switch {
-	case g.stopped:
-		return errors.New("a call for a goal that is not active")
-	case g.limits.USD > 0 && worst.USD > g.limits.USD:
-		return fmt.Errorf("a call could bring the spend to %v, over %v", worst.USD, g.limits.USD)
-	case g.limits.Tokens > 0 && worst.Usage.Total() > g.limits.Tokens:
-		return fmt.Errorf("a call could bring the tokens to %d, over %d", worst.Usage.Total(), g.limits.Tokens)
-	case g.limits.Time > 0 && worst.Took >= g.limits.Time:
+	switch limits := g.step.limits; {
+	case g.step == &g.goal && (!g.active || g.planning):
+		return errors.New("a step for a goal that has stopped, or waits for a plan")
+	case limits.USD > 0 && worst.USD > limits.USD:
+		return fmt.Errorf("a call could bring the spend to %v, over %v", worst.USD, limits.USD)
+	case limits.Tokens > 0 && worst.Usage.Total() > limits.Tokens:
+		return fmt.Errorf("a call could bring the tokens to %d, over %d", worst.Usage.Total(), limits.Tokens)
+	case limits.Time > 0 && worst.Took >= limits.Time:
 		return errors.New("a call after the time limit")
 	default:
 		return nil
 	}
+}
+
+// inbox holds that each message is delivered at most once, and in its sender's
+// order, and that no work begins while the owner waits to be heard.
+type inbox struct {
+	queued []event.MessageReceived
+	held   bool
+}
+
+func (in *inbox) see(body event.Body) error {
+	switch b := body.(type) {
+	case event.MessageReceived:
+		in.queued, in.held = append(in.queued, b), false
+	case event.MessageWithdrawn:
+		in.queued = slices.DeleteFunc(in.queued, func(m event.MessageReceived) bool { return m.ID == b.ID })
+	case event.Stopped, event.GoalPaused:
+		in.held = true
+	case event.Delivered:
+		return in.deliver(b.IDs)
+	case event.CallStarted:
+		ownerWaits := slices.ContainsFunc(in.queued, func(m event.MessageReceived) bool { return m.From.Owner })
+		if b.Purpose == event.Work && ownerWaits && !in.held {
+			return errors.New("a call began while the owner's message waited")
+		}
+	}
+	return nil
+}
+
+func (in *inbox) deliver(ids []string) error {
+	for _, id := range ids {
+		i := slices.IndexFunc(in.queued, func(m event.MessageReceived) bool { return m.ID == id })
+		switch {
+		case strings.HasPrefix(id, "#c"): // the answer to a card
+		case i < 0:
+			return fmt.Errorf("message %s was delivered twice, or after it was withdrawn", id)
+		case slices.ContainsFunc(in.queued[:i], func(m event.MessageReceived) bool { return m.From == in.queued[i].From }):
+			return fmt.Errorf("message %s overtook an earlier one from the same person", id)
+		default:
+			in.queued = slices.Delete(in.queued, i, i+1)
+		}
+	}
+	return nil
 }
 
 // effects holds that a once-only call starts once, and that every call is
@@ -155,7 +243,7 @@ func (f *effects) see(body event.Body) error {
 			return fmt.Errorf("call %s was answered twice, or never made", b.Result.CallID)
 		}
 		delete(f.open, b.Result.CallID)
-	case event.CallStarted, event.Told, event.RoundStarted, event.Compacted:
+	case event.CallStarted, event.Told, event.Delivered, event.RoundStarted, event.Compacted:
 		if len(f.open) > 0 {
 			return fmt.Errorf("calls are unanswered: %v", f.open)
 		}

@@ -26,6 +26,9 @@ const (
 	maxFileBytes     = 32 << 20
 )
 
+// Sent is the result of a card that needs no answer.
+const Sent = "Sent. Anything more that the person should read needs a card too."
+
 var (
 	//go:embed card.md
 	cardDescription string
@@ -63,11 +66,11 @@ func Tool(c computer.Files) tool.Tool {
 			return tool.Result{}, err
 		case card.Kind == event.FileCard:
 			data, err := readFile(c, args.Path)
-			return tool.Result{Text: "Sent.", Request: FileRequest{Card: card, Name: path.Base(args.Path), Data: data}}, err
+			return tool.Result{Text: Sent, Request: FileRequest{Card: card, Name: path.Base(args.Path), Data: data}}, err
 		case card.Kind.NeedsAnswer():
 			return tool.Result{Text: "Sent. The answer will come as a message.", Request: session.SendCard{Card: card}}, nil
 		default:
-			return tool.Result{Text: "Sent.", Request: session.SendCard{Card: card}}, nil
+			return tool.Result{Text: Sent, Request: session.SendCard{Card: card}}, nil
 		}
 	})
 }
