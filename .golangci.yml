@@ -34,6 +34,10 @@ linters:
       # Tables of cases are long by nature.
       - path: _test\.go
         linters: [funlen]
+      # These methods satisfy an unexported interface, which unparam does not see.
+      - path: internal/session/
+        text: \)\.decide - result
+        linters: [unparam]
 
 formatters:
   enable:

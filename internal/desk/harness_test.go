@@ -47,6 +47,10 @@ type office struct {
 
 func newOffice(t *testing.T, replies ...modeltest.Reply) *office {
 	t.Parallel()
+	return openOffice(t, replies...)
+}
+
+func openOffice(t *testing.T, replies ...modeltest.Reply) *office {
 	o := &office{T: t, home: t.TempDir(), dir: t.TempDir()}
 	o.model = modeltest.Start(t, modeltest.Sequence(replies...), modeltest.AllowRestart(func(r *modeltest.Request) bool { return r.Model == "other" }))
 	o.start()

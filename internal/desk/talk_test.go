@@ -4,8 +4,10 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/event"
@@ -137,4 +139,24 @@ func TestSleepUntilAProcessExits(t *testing.T) {
 	o.must(os.WriteFile(filepath.Join(o.dir, "go"), nil, 0o644))
 	await[event.TurnEnded](o, 1)
 	o.heard(3, "ended with exit status 3")
+}
+
+// It is not parallel, since it looks at all the goroutines of the process.
+func TestWaitingIsFree(t *testing.T) {
+	for name, wait := range map[string]modeltest.Reply{
+		"time": extra("sleep", `{"for":"3d"}`), "file": extra("sleep", `{"file":"x"}`),
+		"card": card(`{"kind":"approval","text":"May I?"}`), "quota": modeltest.QuotaUntil(time.Hour),
+	} {
+		t.Run(name, func(t *testing.T) {
+			o := openOffice(t, modeltest.Shell("true"), wait) // a third call would fail the test
+			o.send("go")
+			o.until(func(s api.Session) bool { return s.Status == api.Waiting || s.Status == api.NeedsYou })
+			stacks := make([]byte, 1<<20)
+			eventually(func() bool {
+				running := string(stacks[:runtime.Stack(stacks, true)])
+				return !o.engine.Store.Driven(o.id) && !strings.Contains(running, "(*Host).start") &&
+					!strings.Contains(running, "internal/engine") && !strings.Contains(running, "internal/computer")
+			})
+		})
+	}
 }

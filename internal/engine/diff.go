@@ -52,12 +52,12 @@ func (e *Engine) pastOf(ctx context.Context, id string) (past, error) {
 }
 
 func (p *past) add(b event.Snapshotted, round int) {
-	switch {
-	case b.Moment == event.BeforeWork:
+	switch b.Moment {
+	case event.BeforeWork:
 		p.work, p.undo = append(p.work, stretch{round: round, from: b.ID}), nil
-	case b.Moment == event.AfterWork:
+	case event.AfterWork:
 		p.work[len(p.work)-1].to, p.left = b.ID, b.ID
-	case b.Moment == event.AfterUndo:
+	case event.AfterUndo:
 		if p.left = b.ID; p.undo != nil {
 			p.undo.to = b.ID
 		}

@@ -15,7 +15,7 @@ var (
 	errInterrupted = errors.New("the person stopped the work")
 	errOutOfTime   = errors.New("the goal's time ran out")
 	// ErrShutDown is the cause with which a runner ends Advance.
-	ErrShutDown = errors.New("Dogged was shut down") //nolint:staticcheck,revive // it begins with a name
+	ErrShutDown = errors.New("the runtime was shut down")
 )
 
 const (

@@ -54,8 +54,8 @@ func (h History) transcript(room int) string {
 	}
 	var entries []string
 	each, left := min(max(room/12, 200), 2000), room-len(earlier)
-	for i := len(h) - 1; i >= 0; i-- {
-		entry := output.Clip(describe(h[i]), each)
+	for _, message := range slices.Backward(h) {
+		entry := output.Clip(describe(message), each)
 		if left -= len(entry) + 1; left < 0 {
 			break
 		}

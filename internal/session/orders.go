@@ -73,10 +73,11 @@ func (c ProposeGoal) events(s *State) ([]event.Body, error) {
 	if err := cmp.Or(s.needGoal(), validContract(c.Contract), validLimits(c.Limits, s.Settings)); err != nil {
 		return nil, err
 	}
-	text := fmt.Sprintf("Replace the unfinished goal %q with %q?", s.Goal.Contract.Objective, c.Contract.Objective)
+	lines := []string{fmt.Sprintf("Replace the unfinished goal %q with %q?", s.Goal.Contract.Objective, c.Contract.Objective)}
 	for _, check := range c.Contract.Checks {
-		text += "\n- check: `" + check.Command + "`"
+		lines = append(lines, "- check: `"+check.Command+"`")
 	}
+	text := strings.Join(lines, "\n")
 	card := event.Card{Kind: event.ApprovalCard, Text: text, Proposal: &event.Proposal{Contract: c.Contract, Limits: &c.Limits}}
 	return append(s.Cards.closeProposals(""), s.send(card)), nil
 }

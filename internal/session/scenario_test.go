@@ -74,27 +74,7 @@ func playScenario(t *testing.T, script string) (string, [][]event.Event) {
 		if strings.HasPrefix(line, "goal") || strings.HasPrefix(line, "chat") {
 			sims = append(sims, newSim(settingsIn(options(line))))
 		}
-		s := sims[len(sims)-1]
-		times := 1
-		if n, rest, ok := strings.Cut(line, " times: "); ok {
-			times, line = number(n), rest
-		}
-		var from int // only the last time is shown
-		for range times {
-			from = len(s.log)
-			for step := range strings.SplitSeq(line, "; ") {
-				if err := s.play(step); err != nil {
-					fmt.Fprintf(&out, "  error: %v\n", err)
-				}
-			}
-		}
-		next := s.settle()
-		for _, e := range s.log[from:] {
-			if text := describe(e); text != "" {
-				fmt.Fprintf(&out, "  %s\n", text)
-			}
-		}
-		fmt.Fprintf(&out, "  next: %s\n", describeAction(next))
+		sims[len(sims)-1].playLine(&out, line)
 	}
 	if len(sims) == 0 {
 		t.Fatal("the scenario has no goal")
@@ -104,6 +84,30 @@ func playScenario(t *testing.T, script string) (string, [][]event.Event) {
 		logs[i] = s.log
 	}
 	return out.String(), logs
+}
+
+// playLine does the steps of one line, and writes what follows from them.
+func (s *sim) playLine(out *strings.Builder, line string) {
+	times := 1
+	if n, rest, ok := strings.Cut(line, " times: "); ok {
+		times, line = number(n), rest
+	}
+	var from int // only the last time is shown
+	for range times {
+		from = len(s.log)
+		for step := range strings.SplitSeq(line, "; ") {
+			if err := s.play(step); err != nil {
+				fmt.Fprintf(out, "  error: %v\n", err)
+			}
+		}
+	}
+	next := s.settle()
+	for _, e := range s.log[from:] {
+		if text := describe(e); text != "" {
+			fmt.Fprintf(out, "  %s\n", text)
+		}
+	}
+	fmt.Fprintf(out, "  next: %s\n", describeAction(next))
 }
 
 // play does one step. A step that does not answer the action that is due panics.
