@@ -25,7 +25,7 @@ var floors = [][]string{
 
 // pure is all that the rules may import from the standard library.
 var pure = []string{
-	"cmp", "crypto/sha256", "encoding/hex", "encoding/json", "errors", "fmt", "hash/fnv", "maps", "math",
+	"bytes", "cmp", "crypto/sha256", "encoding/hex", "encoding/json", "errors", "fmt", "hash/fnv", "maps", "math",
 	"reflect", "slices", "sort", "strconv", "strings", "time",
 }
 

@@ -28,8 +28,9 @@ func TestSignalInMidCommand(t *testing.T) {
 	} {
 		t.Run(test.signal.String(), func(t *testing.T) {
 			t.Parallel()
-			if test.signal == syscall.SIGHUP && signal.Ignored(syscall.SIGHUP) {
-				t.Skip("SIGHUP is ignored, as under nohup, and dogged would inherit that")
+			// Under nohup, dogged would inherit an ignored SIGHUP. A caught one is not inherited.
+			if signal.Ignored(test.signal) {
+				signal.Notify(make(chan os.Signal, 1), test.signal)
 			}
 			u := newUser(t, "shell "+longCommand, "shell touch fixed", "complete Fixed.")
 			alive := u.openPipe("alive")

@@ -66,7 +66,11 @@ func (a *app) dial(url string) (err error) {
 	if token, err = users.OwnerToken(a.config.Home, token); err != nil {
 		return err
 	}
-	a.service, err = client.New(url, token, client.Options{CAFile: a.config.Get("ca_file").Text})
+	opts := client.Options{CAFile: a.config.Get("ca_file").Text}
+	if !a.remote() {
+		opts.Locate = func(ctx context.Context) (string, bool) { return daemon.Find(ctx, a.config.Home) }
+	}
+	a.service, err = client.New(url, token, opts)
 	return usage(err)
 }
 

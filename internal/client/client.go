@@ -20,12 +20,16 @@ import (
 type Options struct {
 	// CAFile names PEM certificates to trust besides the system's.
 	CAFile string
+	// Locate, if set, gives the server's URL before each request. A server of one's
+	// own may come back on another port, and its token must not go to the old one.
+	Locate func(context.Context) (url string, running bool)
 }
 
 // Client is safe for concurrent use.
 type Client struct {
-	base  string // with no slash at its end
-	token string
+	base   string // with no slash at its end
+	token  string
+	locate func(context.Context) (string, bool)
 	// transport follows no redirect, so the token goes only to base.
 	transport http.RoundTripper
 }
@@ -45,7 +49,7 @@ func New(baseURL, token string, opts Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{base: strings.TrimRight(u.String(), "/"), token: token, transport: transport}, nil
+	return &Client{base: strings.TrimRight(u.String(), "/"), token: token, locate: opts.Locate, transport: transport}, nil
 }
 
 // Healthy returns nil if a server answers. It does not test the token.
@@ -67,7 +71,14 @@ func (c *Client) open(ctx context.Context, method, path string, body any) (*http
 			return nil, err
 		}
 	}
-	req, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(data))
+	base, running := c.base, true
+	if c.locate != nil {
+		base, running = c.locate(ctx)
+	}
+	if !running {
+		return nil, fmt.Errorf("%w: it has stopped; `dogged serve` starts it", ErrConnection)
+	}
+	req, err := http.NewRequestWithContext(ctx, method, base+path, bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}

@@ -127,13 +127,11 @@ func (j *journal) reload(ctx context.Context) error {
 }
 
 func (j *journal) loadHistory(ctx context.Context) error {
-	for e, err := range j.engine.Store.Events(context.WithoutCancel(ctx), j.state.ID, j.state.Context.Start-1) {
-		if err != nil || e.Seq > j.state.Seq {
-			return err
-		}
+	events, err := j.engine.Store.History(context.WithoutCancel(ctx), j.state)
+	for _, e := range events {
 		j.history.Apply(e.Body)
 	}
-	return nil
+	return err
 }
 
 // CatchUp folds what others have appended.

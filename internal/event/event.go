@@ -5,9 +5,11 @@
 package event
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/dogged/dogged/internal/model"
@@ -87,8 +89,8 @@ func (e Event) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON refuses an event that a newer release wrote, since skipping it
 // would fold to a wrong state.
 func (e *Event) UnmarshalJSON(data []byte) error {
-	var head header
-	if err := json.Unmarshal(data, &head); err != nil {
+	head, err := readHeader(data)
+	if err != nil {
 		return err
 	}
 	goType, known := bodies[head.Type]
@@ -101,6 +103,21 @@ func (e *Event) UnmarshalJSON(data []byte) error {
 	}
 	*e = Event{Seq: head.Seq, Time: head.Time, Source: head.Source, Body: body.Elem().Interface().(Body)}
 	return nil
+}
+
+// readHeader spares a long event a second pass, since MarshalJSON ends the header
+// with the source. JSON that was written in another order is read whole.
+func readHeader(data []byte) (head header, err error) {
+	const lastField = `"source":"`
+	before, rest, _ := bytes.Cut(data, []byte(lastField))
+	if source, _, found := bytes.Cut(rest, []byte(`"`)); found {
+		err := json.Unmarshal(slices.Concat(before, []byte(lastField), source, []byte(`"}`)), &head)
+		if err == nil && head.Type != "" && head.Version != 0 && head.Seq != 0 && !head.Time.IsZero() {
+			return head, nil
+		}
+	}
+	err = json.Unmarshal(data, &head)
+	return head, err
 }
 
 // NewerError reports an event that this release does not know.

@@ -39,7 +39,7 @@ func (st *statements) prepare(ctx context.Context, db *sql.DB) (err error) {
 		return stmt
 	}
 	st.position = prepare(`SELECT head, epoch, state, title, archived, holds_dir, wake_at FROM sessions WHERE id = ?`)
-	st.insertEvent = prepare(`INSERT INTO events (session, seq, crc, data) VALUES (?, ?, ?, ?)`)
+	st.insertEvent = prepare(`INSERT INTO events (session, seq, crc, says, data) VALUES (?, ?, ?, ?, ?)`)
 	st.moveHead = prepare(`UPDATE sessions SET head = ?, updated = ?, crashes = iif(?, min(crashes, 1), crashes) WHERE id = ?`)
 	st.charge = prepare(`INSERT INTO days (day, spent, held) VALUES (?, ?, ?)
 		ON CONFLICT (day) DO UPDATE SET spent = spent + excluded.spent, held = held + excluded.held
@@ -108,7 +108,7 @@ func (s *Store) append(ctx context.Context, tx *sql.Tx, b Batch) error {
 	if err := s.charge(ctx, tx, b.Charges); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(b.Events, func(e event.Event) bool { return e.Seq%checkpointEvery == 0 }) {
+	if slices.ContainsFunc(b.Events, wantsCheckpoint) {
 		return checkpoint(ctx, tx, b.State)
 	}
 	return nil
@@ -140,7 +140,7 @@ func (s *Store) insert(ctx context.Context, tx *sql.Tx, id string, events []even
 		if err != nil {
 			return err
 		}
-		if _, err := insert.ExecContext(ctx, id, e.Seq, crc32.ChecksumIEEE(data), string(data)); err != nil {
+		if _, err := insert.ExecContext(ctx, id, e.Seq, crc32.ChecksumIEEE(data), event.Message(e.Body) != nil, string(data)); err != nil {
 			return err
 		}
 		if err := claimMessageID(ctx, tx, id, e); err != nil {
@@ -154,6 +154,16 @@ func (s *Store) insert(ctx context.Context, tx *sql.Tx, id string, events []even
 		}
 	}
 	return nil
+}
+
+// wantsCheckpoint is also true where a session may come to rest, so that it wakes quickly.
+func wantsCheckpoint(e event.Event) bool {
+	switch e.Body.(type) {
+	case event.TurnEnded, event.Waiting:
+		return true
+	default:
+		return e.Seq%checkpointEvery == 0
+	}
 }
 
 func checkpoint(ctx context.Context, tx *sql.Tx, state *session.State) error {

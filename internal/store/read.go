@@ -79,28 +79,44 @@ func (s *Store) Events(ctx context.Context, id string, after int64) iter.Seq2[ev
 }
 
 func (s *Store) page(ctx context.Context, id string, after int64) ([]event.Event, error) {
-	rows, err := s.readers.QueryContext(ctx, `SELECT seq, crc, data FROM events WHERE session = ? AND seq > ? ORDER BY seq LIMIT ?`,
-		id, after, pageSize)
+	page, err := s.read(ctx, id, `seq > ? ORDER BY seq LIMIT ?`, after, pageSize)
+	for i, e := range page {
+		if want := after + 1 + int64(i); e.Seq != want {
+			return page[:i], s.damaged(fmt.Errorf("event %d of session %s is missing", want, id))
+		}
+	}
+	return page, err
+}
+
+// History returns the events of a state's context that add to the model's history.
+// Decoding is most of the cost of waking a session, and this spares half of it.
+func (s *Store) History(ctx context.Context, state *session.State) ([]event.Event, error) {
+	events, err := s.read(ctx, state.ID, `seq BETWEEN ? AND ? AND says ORDER BY seq`, state.Context.Start, state.Seq)
+	return events, s.explain(err)
+}
+
+// read returns a session's events that meet a condition, as far as they are sound.
+func (s *Store) read(ctx context.Context, id, condition string, args ...any) (events []event.Event, _ error) {
+	rows, err := s.readers.QueryContext(ctx, `SELECT seq, crc, data FROM events WHERE session = ? AND `+condition, append([]any{id}, args...)...)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var page []event.Event
-	for want := after + 1; rows.Next(); want++ {
+	for rows.Next() {
 		var seq int64
 		var crc uint32
 		var data sql.RawBytes
 		if err := rows.Scan(&seq, &crc, &data); err != nil {
-			return page, err
+			return events, err
 		}
-		if seq != want || crc != crc32.ChecksumIEEE(data) {
-			return page, s.damaged(fmt.Errorf("event %d of session %s is missing or altered", want, id))
+		if crc != crc32.ChecksumIEEE(data) {
+			return events, s.damaged(fmt.Errorf("event %d of session %s has been altered", seq, id))
 		}
 		var e event.Event
 		if err := e.UnmarshalJSON(data); err != nil {
-			return page, err
+			return events, err
 		}
-		page = append(page, e)
+		events = append(events, e)
 	}
-	return page, rows.Err()
+	return events, rows.Err()
 }

@@ -3,6 +3,7 @@ CREATE TABLE events (
     session TEXT    NOT NULL,
     seq     INTEGER NOT NULL,
     crc     INTEGER NOT NULL, -- CRC-32 of data
+    says    INTEGER NOT NULL DEFAULT 1, -- 0 if it adds nothing to the model's history
     data    TEXT    NOT NULL  -- one event as JSON
 );
 CREATE UNIQUE INDEX events_in_order ON events (session, seq);

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -81,7 +82,7 @@ func (t tree) end(ctx context.Context) error {
 // members lists the tree's living processes. A parent comes before its children,
 // so that a shell is ended before it can move on to its next command.
 func (t tree) members(known map[identity]bool) ([]entry, error) {
-	table, err := processTable(t.lowest)
+	table, err := sharedTable(t.lowest)
 	if err != nil {
 		return nil, fmt.Errorf("listing processes: %w", err)
 	}
@@ -111,4 +112,31 @@ func (t tree) members(known map[identity]bool) ([]entry, error) {
 		delete(children, pid)
 	}
 	return members, nil
+}
+
+// lastScan is the latest reading of the whole process table.
+var lastScan struct {
+	sync.Mutex
+	began time.Time
+	table []entry
+}
+
+// sharedTable is processTable, but callers who arrive during one reading of the
+// whole table share the next. Otherwise N sessions that end together would each
+// read the processes of all N.
+func sharedTable(lowest int) (table []entry, err error) {
+	if lowest > 0 {
+		return processTable(lowest)
+	}
+	asked := time.Now()
+	lastScan.Lock()
+	defer lastScan.Unlock()
+	if lastScan.began.After(asked) {
+		return lastScan.table, nil
+	}
+	began := time.Now()
+	if table, err = processTable(0); err == nil {
+		lastScan.began, lastScan.table = began, table
+	}
+	return table, err
 }
