@@ -15,7 +15,7 @@ const prefix = "github.com/dogged/dogged/internal/"
 
 // floors lists packages from the ground up. "x/*" is every package below x.
 var floors = [][]string{
-	{"awake", "computer", "computer/*", "config", "model", "model/*", "output", "picture", "textfile", "tool", "workspace", "workspace/*"},
+	{"awake", "computer", "computer/*", "config", "model", "model/*", "output", "picture", "textfile", "tool", "typescript", "workspace", "workspace/*"},
 	{"event", "session", "session/*"},
 	{"api", "check", "contract", "guard", "prompt", "report", "store", "tool/*", "users", "vault"},
 	{"engine"},

@@ -33,6 +33,10 @@ type Session struct {
 	Archived bool       `json:"archived"`
 	Seq      int64      `json:"seq"` // of the last event that this reflects
 	Updated  time.Time  `json:"updated"`
+	// Unread means that a turn or goal has ended, or a card has come, since the person last read it.
+	Unread bool `json:"unread"`
+	// Parent is set on a judge's session, which is not listed.
+	Parent string `json:"parent,omitempty"`
 
 	Goal *report.Result `json:"goal"` // null if there is none, or it was cleared
 	// LastGoal is the goal that was cleared, while Goal is null. Written is either one as a person would write it.

@@ -388,6 +388,8 @@ components:
         archived: {type: boolean}
         seq: {type: integer, format: int64, description: Of the last event that this reflects.}
         updated: {type: string, format: date-time}
+        unread: {type: boolean, description: "A turn or goal has ended, or a card has come, since this user last read it."}
+        parent: {type: string, description: "Set on a judge's session, which is not listed."}
         goal: {$ref: "#/components/schemas/Result"}
         last_goal: {$ref: "#/components/schemas/Result"} # the one that was cleared, while goal is null
         written: {$ref: "#/components/schemas/Goal"} # either one as a person would write it, for editing
