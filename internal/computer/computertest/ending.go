@@ -7,13 +7,14 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"strings"
+	"slices"
 	"testing"
 
 	"github.com/dogged/dogged/internal/computer"
 )
 
-// A family is a script whose descendants each write their id to a file and then sleep.
+// A family is a script whose descendants each hold a named pipe open and sleep. The pipe
+// shows that they live, since a process id means nothing in another computer.
 type family struct {
 	script  string
 	members []string
@@ -24,7 +25,7 @@ func plain(name string) family {
 }
 
 func sleeper(name string) string {
-	return fmt.Sprintf(`sh -c 'echo $$ >%s.pid; exec sleep 600'`, name)
+	return fmt.Sprintf(`sh -c 'mkfifo %s.pipe; exec 3<>%[1]s.pipe; : >%[1]s.born; exec sleep 600'`, name)
 }
 
 // unruly is a family with every way of getting lost that this computer's programs allow.
@@ -46,30 +47,25 @@ func (f *fixture) unruly() family {
 	return kin
 }
 
-// born waits until the family has started, and returns its process ids by name.
-func (f *fixture) born(kin family) map[string]string {
+// born waits until the family has started, and returns its names.
+func (f *fixture) born(kin family) []string {
 	f.Helper()
-	pids := map[string]string{}
 	for _, name := range kin.members {
-		f.await(name+" has started", func() bool {
-			text, _ := f.read(name + ".pid")
-			pids[name] = strings.TrimSpace(text)
-			return strings.HasSuffix(text, "\n")
-		})
+		f.await(name+" has started", func() bool { _, err := f.c.Stat(name + ".born"); return err == nil })
 	}
-	return pids
+	return kin.members
 }
 
-// alive does not count a zombie, which lingers where nothing reaps orphans.
-func (f *fixture) alive(pid string) bool {
-	_, status := f.run(fmt.Sprintf(`kill -0 %s && ! grep -q '^State:.Z' /proc/%[1]s/status && kill -0 %[1]s`, pid))
+// alive writes to a member's pipe, which fails if no one else has it open.
+func (f *fixture) alive(name string) bool {
+	_, status := f.run(fmt.Sprintf(`exec 3<>%s.pipe 4>%[1]s.pipe; exec 3<&-; echo >&4`, name))
 	return status == 0
 }
 
-func (f *fixture) wantAlive(pids map[string]string, want bool) {
+func (f *fixture) wantAlive(names []string, want bool) {
 	f.Helper()
-	for name, pid := range pids {
-		if got := f.alive(pid); got != want {
+	for _, name := range names {
+		if got := f.alive(name); got != want {
 			f.Errorf("%s is alive: %t, want %t", name, got, want)
 		}
 	}
@@ -78,9 +74,9 @@ func (f *fixture) wantAlive(pids map[string]string, want bool) {
 func testEnd(f *fixture) {
 	kin := f.unruly()
 	p := f.start(f.c, kin.script+"sleep 600; : >carried-on")
-	pids := f.born(kin)
+	members := f.born(kin)
 	p.End()
-	f.wantAlive(pids, false)
+	f.wantAlive(members, false)
 	select {
 	case <-p.Done():
 	default:
@@ -99,10 +95,10 @@ func testEndAfterExit(f *fixture) {
 	kin := f.unruly()
 	p := f.start(f.c, kin.script)
 	<-p.Done()
-	pids := f.born(kin)
-	f.wantAlive(pids, true)
+	members := f.born(kin)
+	f.wantAlive(members, true)
 	p.End()
-	f.wantAlive(pids, false)
+	f.wantAlive(members, false)
 	if p.ExitCode() != 0 {
 		f.Errorf("exit status %d, want 0", p.ExitCode())
 	}
@@ -116,9 +112,9 @@ func testEndSparesOthers(f *fixture) {
 		f.start(f.c, other.script)
 		others.members = append(others.members, other.members...)
 	}
-	pids := f.born(others)
+	members := f.born(others)
 	first.End()
-	f.wantAlive(pids, true)
+	f.wantAlive(members, true)
 }
 
 func testClose(f *fixture) {
@@ -127,11 +123,11 @@ func testClose(f *fixture) {
 	c := f.open(rand.Text())
 	f.start(c, kin.script)
 	running := f.start(c, "sleep 600")
-	pids, spared := f.born(kin), f.born(neighbour)
+	members, spared := f.born(kin), f.born(neighbour)
 
 	f.must(c.Close())
 	<-running.Done()
-	f.wantAlive(pids, false)
+	f.wantAlive(members, false)
 	f.wantAlive(spared, true)
 	if _, err := c.Start(f.Context(), computer.Command{Script: "true"}); err == nil {
 		f.Error("Start succeeded after Close")
@@ -143,12 +139,12 @@ func testEndLeftovers(f *fixture) {
 	f.start(f.open(f.session), kin.script+"wait")
 	f.start(f.open(f.session+"2"), neighbour.script)
 	f.start(f.c, own.script)
-	pids := f.born(kin)
-	delete(pids, "untagged") // an orphan without the tag is known only to the holder that started it
+	// An orphan without the tag is known only to the holder that started it.
+	members := slices.DeleteFunc(f.born(kin), func(name string) bool { return name == "untagged" })
 	spared := f.born(family{members: []string{"own", "neighbour"}})
 
 	f.must(f.c.EndLeftovers(f.Context()))
-	f.wantAlive(pids, false)
+	f.wantAlive(members, false)
 	f.wantAlive(spared, true)
 }
 
@@ -186,12 +182,12 @@ func testKill(f *fixture) {
 	if _, err := fmt.Fscan(stdout, &word); word != "started" {
 		f.Fatalf("the victim said %q (%v)", word, err)
 	}
-	pids, spared := f.born(kin), f.born(neighbour)
+	members, spared := f.born(kin), f.born(neighbour)
 
 	f.must(victim.Process.Kill())
 	_ = victim.Wait() // reports the kill
-	for name, pid := range pids {
-		f.await(name+" is dead", func() bool { return !f.alive(pid) })
+	for _, name := range members {
+		f.await(name+" is dead", func() bool { return !f.alive(name) })
 	}
 	f.wantAlive(spared, true)
 }

@@ -6,6 +6,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -27,6 +28,9 @@ type Options struct {
 	Dir string
 	// Session is a unique id. A Computer ends the leftovers of its own session only.
 	Session string
+	// Holder, if set, is a unique id in place of a random one. A second Computer with
+	// the same id, outside a sandbox say, spares the first's processes in EndLeftovers.
+	Holder string
 	// Env is the whole environment of commands. Pagers, editors and prompts are
 	// turned off on top of it.
 	Env []string
@@ -80,7 +84,7 @@ func Open(opts Options) (*Computer, error) {
 		env:        slices.Concat(opts.Env, unattended, []string{"PWD=" + dir}),
 		sessionTag: fmt.Sprintf("DOGGED_TAG_%X=", session[:12]),
 	}
-	c.holderTag = c.sessionTag + rand.Text() + "."
+	c.holderTag = c.sessionTag + cmp.Or(opts.Holder, rand.Text()) + "."
 	c.groups.tag = c.holderTag
 	return c, nil
 }
