@@ -1,0 +1,68 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { t } from "../i18n/common";
+import { useAction } from "./async";
+import { Button, IconButton } from "./Button";
+import { Notice } from "./marks";
+
+interface Props {
+  title: string;
+  onClose: () => void;
+  children: ComponentChildren;
+}
+
+/** Is open for as long as it is drawn. The browser traps the focus, and gives it back. */
+export function Modal({ title, onClose, children, class: look = "dialog" }: Props & { class?: string }) {
+  const ref = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    return () => dialog?.close();
+  }, []);
+  return (
+    <dialog
+      ref={ref}
+      class={look}
+      aria-label={title}
+      onClose={onClose}
+      onMouseDown={(event) => event.target === ref.current && onClose()}
+    >
+      {children}
+    </dialog>
+  );
+}
+
+interface FormProps extends Props {
+  /** The words on the button that submits. */
+  action: string;
+  danger?: boolean;
+  /** The dialog closes if this succeeds, and shows its error if not. */
+  onSubmit: () => Promise<unknown>;
+}
+
+/** A form, or a question to confirm, in a modal. */
+export function Dialog({ title, action, danger, onSubmit, onClose, children }: FormProps) {
+  const { busy, error, run } = useAction();
+  async function submit(event: Event) {
+    event.preventDefault();
+    if (await run(onSubmit)) onClose();
+  }
+  return (
+    <Modal title={title} onClose={onClose}>
+      <form class="dialog-body stack" onSubmit={submit}>
+        <header class="row">
+          <h2 class="grow">{title}</h2>
+          <IconButton icon="close" label={t("close")} onClick={onClose} />
+        </header>
+        {children}
+        <Notice>{error}</Notice>
+        <footer class="dialog-actions row">
+          <Button onClick={onClose}>{t("cancel")}</Button>
+          <Button type="submit" kind={danger ? "danger" : "primary"} disabled={busy}>
+            {action}
+          </Button>
+        </footer>
+      </form>
+    </Modal>
+  );
+}
