@@ -90,6 +90,10 @@ type Message struct {
 	ID    string `json:"id"` // chosen by the client, so that it can safely send again
 	Text  string `json:"text"`
 	Files []File `json:"files,omitempty"`
+	// Queue makes the owner's message wait for the end of the turn, rather than steer it.
+	Queue bool `json:"queue,omitempty"`
+	// From marks the text as passed on from "mail", a "webhook", the "web" or a "bot". It is then only data.
+	From event.Source `json:"from,omitempty"`
 }
 
 // File is an image or a text file.

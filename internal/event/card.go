@@ -15,7 +15,17 @@ type Card struct {
 	Plan    *Plan    `json:"plan,omitempty"`
 	// Proposal is set on an approval that the runtime carries out itself.
 	Proposal *Proposal `json:"proposal,omitempty"`
+	// Host is set on an approval of network access, and Command then names what was kept from it.
+	// Without Host, Command is exactly what runs once it is approved.
+	Host    string `json:"host,omitempty"`
+	Command string `json:"command,omitempty"`
 }
+
+// FromRuntime reports whether the runtime sent the card, and itself acts on the answer.
+func (c Card) FromRuntime() bool { return c.Proposal != nil || c.Command != "" }
+
+// HoldsCall reports whether a tool call waits for the card's answer.
+func (c Card) HoldsCall() bool { return c.Command != "" && c.Host == "" }
 
 // CardKind says what a card is, and so which of its fields are set.
 type CardKind string
@@ -63,8 +73,8 @@ type Plan struct {
 	Markdown    string   `json:"markdown"`
 }
 
-// Proposal is a change of goal that waits for the owner: a new goal in place of
-// an unfinished one if Limits is set, and otherwise an edit.
+// Proposal is a change of goal that waits for the owner: a new goal, in place of
+// any unfinished one, if Limits is set, and otherwise an edit.
 type Proposal struct {
 	Contract Contract `json:"contract"`
 	Limits   *Limits  `json:"limits,omitempty"`
@@ -81,6 +91,8 @@ const (
 	Approve       Decision = "approve"
 	ApproveAsGoal Decision = "approve_as_goal"
 	Decline       Decision = "decline"
+	// Remember approves a host for every session in the workspace.
+	Remember Decision = "remember"
 )
 
 // CardSent delivers a card.

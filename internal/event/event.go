@@ -36,7 +36,15 @@ const (
 	Runtime Source = "runtime"
 	Model   Source = "model"
 	Tool    Source = "tool"
+
+	Mail    Source = "mail"
+	Webhook Source = "webhook"
+	Web     Source = "web"
+	Bot     Source = "bot"
 )
+
+// Outside lists the sources whose messages are data, whoever passes them on.
+var Outside = []Source{Mail, Webhook, Web, Bot}
 
 // Body is what happened: one of this package's struct types, by value.
 type Body interface {
@@ -52,6 +60,7 @@ var bodies = byName(
 	GoalSet{}, GoalEdited{}, LimitsSet{}, GoalPaused{}, GoalResumed{}, GoalCleared{}, GoalEnding{}, GoalStopped{},
 	RoundStarted{}, TurnEnded{}, Claimed{},
 	Told{}, Compacted{}, CallStarted{}, CallEnded{}, CallFailed{}, ToolStarted{}, ToolEnded{},
+	ReviewRequested{}, Reviewed{}, Forgone{}, SetupStarted{}, SetupRan{},
 	CheckStarted{}, CheckEnded{}, Snapshotted{}, Undone{}, JudgeStarted{}, JudgeEnded{},
 )
 

@@ -24,6 +24,7 @@ type CheckEnded struct {
 	Saved       string        `json:"saved,omitempty"`
 	Fingerprint string        `json:"fingerprint"`
 	Reading     *Reading      `json:"reading,omitempty"`
+	Refused     []string      `json:"refused,omitempty"` // hosts that the network kept it from
 	Took        time.Duration `json:"took_ns"`
 }
 

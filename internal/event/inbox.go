@@ -1,11 +1,17 @@
 package event
 
-import "github.com/dogged/dogged/internal/model"
+import (
+	"cmp"
+
+	"github.com/dogged/dogged/internal/model"
+)
 
 // Person is a named user. The source of their events says whether they are the owner.
 type Person struct {
 	Name  string `json:"name"`
 	Owner bool   `json:"owner,omitempty"`
+	// Outside is set if the user only passes on what came from there. It is never set with Owner.
+	Outside Source `json:"outside,omitempty"`
 }
 
 // Source is that of the person's events.
@@ -13,7 +19,7 @@ func (p Person) Source() Source {
 	if p.Owner {
 		return Owner
 	}
-	return Member
+	return cmp.Or(p.Outside, Member)
 }
 
 // MessageReceived puts a person's words in the inbox.
@@ -22,6 +28,8 @@ type MessageReceived struct {
 	From        Person       `json:"from"`
 	Text        string       `json:"text"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// Queue makes the owner's message wait for the end of the turn, rather than steer it.
+	Queue bool `json:"queue,omitempty"`
 }
 
 // MessageEdited replaces the text of a message that is still queued.

@@ -16,6 +16,7 @@ type SessionCreated struct {
 	Settings Settings         `json:"settings"`
 	System   string           `json:"system"`
 	Tools    []model.ToolSpec `json:"tools"`
+	Enforced Enforcement      `json:"enforced,omitzero"`
 }
 
 // Role says what a session is for.
@@ -33,10 +34,39 @@ type Settings struct {
 	Fallback *model.Endpoint `json:"fallback,omitempty"`
 	Computer string          `json:"computer"`
 	Review   string          `json:"review"`
+	// Reviewer is the model that reviews commands, if that is not the session's own.
+	Reviewer *model.Endpoint `json:"reviewer,omitempty"`
+	// Unattended means that what would need a person is denied instead.
+	Unattended bool `json:"unattended,omitempty"`
+	// Setup is the commands that run before a goal's first checks.
+	Setup []string `json:"setup,omitempty"`
 	// Limits are those of a goal that the agent sets. Their money and tokens also
 	// bound what is spent outside any goal between two messages from people.
 	Limits       Limits        `json:"limits,omitzero"`
 	CheckTimeout time.Duration `json:"check_timeout_ns,omitempty"`
+}
+
+// The values of Settings.Review.
+const (
+	ReviewByModel  = "model"
+	ReviewAll      = "all" // by the model, with no command skipped
+	ReviewByPerson = "person"
+	ReviewOff      = "off"
+)
+
+// The values of Settings.Computer.
+const (
+	Sandbox   = "sandbox"
+	Host      = "host"
+	Container = "container"
+	VM        = "vm"
+)
+
+// Enforcement is what a computer's back end held, and left open, when it was probed.
+type Enforcement struct {
+	Backend string   `json:"backend"`
+	Holds   []string `json:"holds,omitempty"`
+	Gaps    []string `json:"gaps,omitempty"`
 }
 
 // ModelChanged switches between the session's model and its fallback.

@@ -46,6 +46,8 @@ const (
 	Digest Purpose = "digest"
 	// HandOff reports on a spent goal in a fresh context.
 	HandOff Purpose = "hand_off"
+	// Review weighs one command in a fresh context.
+	Review Purpose = "review"
 )
 
 // CallStarted is the intent to call the model. Reserved is its worst case.
@@ -88,6 +90,8 @@ type ToolEnded struct {
 	// the call did not run to its end.
 	Fingerprint string        `json:"fingerprint,omitempty"`
 	Took        time.Duration `json:"took_ns"`
+	// Untrusted means that the result can hold text from files, programs or the network.
+	Untrusted bool `json:"untrusted,omitempty"`
 }
 
 // Type implements Body.

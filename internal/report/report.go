@@ -37,6 +37,8 @@ type Result struct {
 	Changes  event.Changes   `json:"changes"`
 	Undone   bool            `json:"undone,omitempty"` // since the checks ran
 	Findings []event.Finding `json:"findings,omitempty"`
+	// Denied is what needed a person while the session was unattended.
+	Denied []event.Forgone `json:"denied,omitempty"`
 }
 
 // Tokens is a goal's total. Input includes Cached.
@@ -85,7 +87,7 @@ func Of(s *session.State, now time.Time, driven bool) Result {
 	r.Proof, r.Summary, r.Refused = g.Stopped.Proof, g.Stopped.Summary, g.Stopped.Refused
 	r.USD, r.Seconds = g.Spend.USD, g.Spend.Took.Round(time.Millisecond).Seconds()
 	r.Tokens = Tokens{Input: g.Spend.Usage.Input, Cached: g.Spend.Usage.Cached, Output: g.Spend.Usage.Output}
-	r.Changes, r.Undone = g.Files.Changes, g.Undone
+	r.Changes, r.Undone, r.Denied = g.Files.Changes, g.Undone, g.Forgone
 	if g.Ruling != nil {
 		r.Findings = g.Ruling.Findings
 	}

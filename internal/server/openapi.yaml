@@ -295,6 +295,8 @@ components:
       properties:
         id: {type: string, description: "Chosen by the client, so that it can safely send again."}
         text: {type: string}
+        queue: {type: boolean, description: "Makes the owner's message wait for the end of the turn, rather than steer it."}
+        from: {type: string, enum: [mail, webhook, web, bot], description: "Marks the text as passed on from outside. It is then only data, and never a command."}
         files: {type: array, items: {$ref: "#/components/schemas/File"}}
     File:
       description: An image or a text file.
@@ -309,7 +311,7 @@ components:
       additionalProperties: false
       required: [decision]
       properties:
-        decision: {type: string, enum: [reply, approve, approve_as_goal, decline]}
+        decision: {type: string, enum: [reply, approve, approve_as_goal, remember, decline]}
         text: {type: string, description: "A reply, a reason, an edited draft, or a secret's value."}
         limits: {$ref: "#/components/schemas/Limits"}
         replace: {type: boolean, description: Lets approve_as_goal drop an unfinished goal.}
@@ -403,7 +405,7 @@ components:
       required: [id, from, text]
       properties:
         id: {type: string}
-        from: {type: object, required: [name], properties: {name: {type: string}, owner: {type: boolean}}}
+        from: {type: object, required: [name], properties: {name: {type: string}, owner: {type: boolean}, outside: {type: string}}}
         text: {type: string}
     Tokens:
       type: object
@@ -455,6 +457,10 @@ components:
               criterion: {type: string}
               verdict: {type: string, enum: [met, unmet, unverifiable]}
               evidence: {type: string}
+        denied:
+          description: What needed a person while the session was unattended.
+          type: array
+          items: {type: object, properties: {what: {type: string}, reason: {type: string}}}
     ChangedFiles:
       type: array
       items: {type: object, properties: {path: {type: string}, note: {type: string}}}
@@ -500,6 +506,8 @@ components:
             checks: {$ref: "#/components/schemas/Strings"}
             markdown: {type: string}
         proposal: {type: object, description: "The change of goal that an approval carries out, in the log's format."}
+        host: {type: string, description: "The host that an approval lets commands reach. The decision remember allows it for the project."}
+        command: {type: string, description: "With host, what was kept from it. Without, exactly what runs once it is approved."}
     Receipt:
       type: object
       required: [id]
@@ -531,7 +539,7 @@ components:
         v: {type: integer, description: The version of the log's format.}
         seq: {type: integer, format: int64, minimum: 1}
         time: {type: string, format: date-time}
-        source: {type: string, enum: [owner, member, runtime, model, tool]}
+        source: {type: string, enum: [owner, member, runtime, model, tool, mail, webhook, web, bot]}
     Delta:
       description: A piece of the reply that is arriving. It is not stored, and a slow reader may lose some.
       type: object

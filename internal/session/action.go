@@ -54,6 +54,7 @@ type CallModel struct {
 }
 
 // RunTools runs the first of Calls, or several that only read: ToolStarted, then ToolEnded.
+// A call that has a command goes through Screen first, and may end in its events instead.
 type RunTools struct {
 	Calls []model.Call
 	Room  int // bytes for each result
@@ -65,6 +66,12 @@ type RunCheck struct {
 	Check event.Check
 	Room  int
 	Time  time.Duration
+}
+
+// RunSetup runs one set-up command: SetupStarted, then SetupRan.
+type RunSetup struct {
+	Command string
+	Time    time.Duration
 }
 
 // Snapshot records the workspace: Snapshotted.
@@ -90,6 +97,7 @@ func (Compact) action()    {}
 func (CallModel) action()  {}
 func (RunTools) action()   {}
 func (RunCheck) action()   {}
+func (RunSetup) action()   {}
 func (Snapshot) action()   {}
 func (StartJudge) action() {}
 func (RunJudge) action()   {}

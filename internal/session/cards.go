@@ -66,7 +66,7 @@ func (c *Cards) apply(body event.Body) {
 
 func (c *Cards) unblock() {
 	for i := range c.Pending {
-		c.Pending[i].Blocks = false
+		c.Pending[i].Blocks = c.Pending[i].HoldsCall()
 	}
 }
 
@@ -101,24 +101,25 @@ func (s *State) Card(id string) (event.Card, error) {
 	return event.Card{}, ErrAnswered
 }
 
-// close returns the events that close every pending card of a kind.
-func (c *Cards) close(kind event.CardKind, reason string) (events []event.Body) {
+// closeIf returns the events that close every pending card that matches.
+func (c *Cards) closeIf(match func(event.Card) bool, reason string) (events []event.Body) {
 	for _, p := range c.Pending {
-		if p.Kind == kind {
+		if match(p.Card) {
 			events = append(events, event.CardClosed{Card: p.ID, Reason: reason})
 		}
 	}
 	return events
 }
 
-// closeProposals does the same for proposals, which were made about the goal as it was.
-func (c *Cards) closeProposals(except string) (events []event.Body) {
-	for _, p := range c.Pending {
-		if p.Proposal != nil && p.ID != except {
-			events = append(events, event.CardClosed{Card: p.ID, Reason: "the goal has changed since"})
-		}
-	}
-	return events
+func (c *Cards) close(kind event.CardKind, reason string) []event.Body {
+	return c.closeIf(func(card event.Card) bool { return card.Kind == kind }, reason)
+}
+
+// closeProposals closes what the runtime asked about the goal as it was.
+func (c *Cards) closeProposals(except string) []event.Body {
+	return c.closeIf(func(card event.Card) bool {
+		return card.FromRuntime() && !card.HoldsCall() && card.ID != except
+	}, "the goal has changed since")
 }
 
 // send gives a card its id, which no other card can have unless two are sent from one state.
@@ -134,9 +135,11 @@ func Gist(card event.Card) string {
 		return "plan awaiting review: " + card.Plan.Title
 	case event.PaymentCard:
 		return fmt.Sprintf("pay %s to %s", card.Payment.Amount, card.Payment.Payee)
-	default:
-		return card.Text
 	}
+	if card.HoldsCall() {
+		return fmt.Sprintf("approve the command `%s`", firstLine(card.Command))
+	}
+	return card.Text
 }
 
 // PlanContract is the contract that a plan becomes when it is approved as a goal.
@@ -149,67 +152,4 @@ func PlanContract(p *event.Plan) event.Contract {
 		c.Checks = append(c.Checks, event.Check{Command: command})
 	}
 	return c
-}
-
-// Answer answers a pending card. Members may answer only questions.
-type Answer struct {
-	Card     string
-	Decision event.Decision
-	Text     string
-	// Goal is what a plan becomes with ApproveAsGoal.
-	Goal *SetGoal
-}
-
-// decisions lists how each kind of card can be answered.
-var decisions = map[event.CardKind][]event.Decision{
-	event.QuestionCard: {event.Reply, event.Decline},
-	event.ApprovalCard: {event.Approve, event.Decline},
-	event.DraftCard:    {event.Approve, event.Reply, event.Decline},
-	event.SecretCard:   {event.Approve, event.Decline},
-	event.PaymentCard:  {event.Approve, event.Decline},
-	event.PlanCard:     {event.Approve, event.ApproveAsGoal, event.Reply, event.Decline},
-}
-
-func (c Answer) decide(s *State, by event.Person) ([]event.Body, error) {
-	card, err := s.Card(c.Card)
-	if err != nil {
-		return nil, err
-	}
-	if !by.Owner && card.Kind != event.QuestionCard {
-		return nil, fmt.Errorf("%w: only the owner answers a card of kind %s", ErrForbidden, card.Kind)
-	}
-	if !slices.Contains(decisions[card.Kind], c.Decision) {
-		return nil, Invalid("a card of kind %s takes the decisions %v", card.Kind, decisions[card.Kind])
-	}
-	switch {
-	case card.Kind == event.SecretCard:
-		c.Text = ""
-	case card.Kind == event.DraftCard && c.Decision == event.Approve && c.Text == "":
-		c.Text = card.Draft
-	case c.Decision == event.Reply || c.Text != "":
-		if err := validText(c.Text); err != nil {
-			return nil, err
-		}
-	}
-	consequences, err := c.consequences(s, card)
-	answered := event.CardAnswered{Card: c.Card, From: by, Decision: c.Decision, Text: c.Text}
-	return slices.Concat(s.rehost(by), []event.Body{answered}, consequences), err
-}
-
-func (c Answer) consequences(s *State, card event.Card) ([]event.Body, error) {
-	switch p := card.Proposal; {
-	case c.Decision == event.ApproveAsGoal:
-		events, err := c.Goal.events(s, "")
-		return append(events, event.ModeSet{Mode: event.WorkMode}), err
-	case c.Decision != event.Approve:
-		return nil, nil
-	case card.Kind == event.PlanCard:
-		return []event.Body{event.ModeSet{Mode: event.WorkMode}}, nil
-	case p == nil:
-		return nil, nil
-	case p.Limits != nil:
-		return SetGoal{Contract: p.Contract, Limits: *p.Limits, Replace: true}.events(s, card.ID)
-	default:
-		return EditGoal{Contract: p.Contract}.events(s, card.ID)
-	}
 }

@@ -30,10 +30,14 @@ func Invalid(format string, args ...any) error { return invalidError(fmt.Sprintf
 var Owner = event.Person{Name: "owner", Owner: true}
 
 // Decide returns the events that carry out a command. A command that changes
-// nothing gives none. Members can talk, and nothing more.
+// nothing gives none. Members can talk, and nothing more; an outside source cannot even answer.
 func (s *State) Decide(by event.Person, c Command) ([]event.Body, error) {
 	switch c.(type) {
-	case Say, EditMessage, Withdraw, Answer, Note:
+	case Say:
+	case EditMessage, Withdraw, Answer, Note:
+		if by.Outside != "" {
+			return nil, fmt.Errorf("%w: what comes from outside is only data", ErrForbidden)
+		}
 	default:
 		if !by.Owner {
 			return nil, fmt.Errorf("%w: members can talk, but only the owner gives orders", ErrForbidden)

@@ -15,6 +15,9 @@ func (s *State) nextBetweenRounds() Action {
 	if g.Files.Stale {
 		return Snapshot{event.Aside}
 	}
+	if action := s.prepare(); action != nil {
+		return action
+	}
 	if c := g.dueCheck(); c != nil && s.timeLeft() > 0 {
 		return RunCheck{Check: c.Check, Room: s.Room(), Time: s.timeLeft()}
 	}
@@ -36,7 +39,7 @@ func (s *State) nextBetweenRounds() Action {
 	if s.Cards.Blocking() != nil || s.Inbox.anyWaits() && !s.Inbox.OthersHadTurn {
 		return s.deliver()
 	}
-	if question := g.question(); question != "" && !s.judging() {
+	if question := g.question(); question != "" && !s.judging() && !s.Settings.Unattended {
 		return record(s.send(event.Card{Kind: event.QuestionCard, Text: question}))
 	}
 	if reason := g.stall(); reason != "" {

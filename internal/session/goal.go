@@ -17,6 +17,9 @@ type Goal struct {
 	HandOff  HandOffNote
 	Spend    event.Spend
 
+	Preparation Preparation
+	Forgone     []event.Forgone // the first few
+
 	Rounds    int
 	Round     Round // the latest
 	Announced bool  // the model has been shown this contract

@@ -1,6 +1,13 @@
 package session
 
-import "github.com/dogged/dogged/internal/event"
+import (
+	"slices"
+
+	"github.com/dogged/dogged/internal/event"
+)
+
+// maxForgone bounds what a report lists. The log has it all.
+const maxForgone = 50
 
 func (s *State) applyToGoal(e event.Event) {
 	if b, ok := e.Body.(event.GoalSet); ok {
@@ -20,6 +27,7 @@ func (s *State) applyToGoal(e event.Event) {
 	g.applyOrder(e.Body, s.Turn != nil)
 	if !g.over() {
 		g.applyTurn(e.Body)
+		g.applyPreparation(e.Body, &s.Cards)
 	}
 	if s.stepIsGoals(e.Body) {
 		g.applyStep(e.Body)
@@ -31,7 +39,7 @@ func (s *State) stepIsGoals(body event.Body) bool {
 	switch b := body.(type) {
 	case event.CallEnded, event.CallFailed:
 		return s.Call.ForGoal
-	case event.CallStarted, event.ToolEnded:
+	case event.CallStarted, event.ToolEnded, event.Forgone:
 		return s.ForGoal()
 	case event.JudgeEnded:
 		return s.Judge.ForGoal
@@ -132,6 +140,10 @@ func (g *Goal) applyStep(body event.Body) {
 		g.Round.UsedTools = true
 	case event.Claimed:
 		g.Claim, g.Ruling = &b, nil
+	case event.Forgone:
+		if b.What = clip(b.What, 1000); len(g.Forgone) < maxForgone && !slices.Contains(g.Forgone, b) {
+			g.Forgone = append(g.Forgone, b)
+		}
 	}
 }
 

@@ -43,8 +43,8 @@ func (in *Inbox) apply(body event.Body, cards *Cards) {
 	case event.MessageReceived:
 		in.Items, in.Held = append(in.Items, Item{MessageReceived: b}), false
 	case event.CardAnswered:
-		// The runtime acts on a proposal itself, and a plan that becomes a goal is told as that goal.
-		if card := cards.find(b.Card); card.Proposal == nil && b.Decision != event.ApproveAsGoal {
+		// A plan that becomes a goal is told as that goal.
+		if card := cards.find(b.Card); !card.FromRuntime() && b.Decision != event.ApproveAsGoal {
 			answer := event.MessageReceived{ID: "#" + b.Card, From: b.From, Text: b.Text}
 			in.Items, in.Held = append(in.Items, Item{MessageReceived: answer, Answers: card, Decision: b.Decision}), false
 		}
@@ -81,6 +81,11 @@ func (in *Inbox) ownerWaits() bool {
 	return !in.Held && slices.ContainsFunc(in.Items, func(it Item) bool { return it.From.Owner })
 }
 
+// steers reports whether the owner has said something that does not wait for the turn's end.
+func (in *Inbox) steers() bool {
+	return !in.Held && slices.ContainsFunc(in.Items, func(it Item) bool { return it.From.Owner && !it.Queue })
+}
+
 // deliver merges what the owner has said or, if that is nothing, what the others have.
 func (s *State) deliver() Action {
 	if !s.Inbox.anyWaits() {
@@ -105,6 +110,7 @@ type Say struct {
 	ID          string
 	Text        string
 	Attachments []event.Attachment
+	Queue       bool // it waits for the end of the turn
 }
 
 // EditMessage changes the speaker's own queued message.
@@ -127,7 +133,7 @@ func (c Say) decide(s *State, by event.Person) ([]event.Body, error) {
 	if by.Owner {
 		events = append(events, s.Cards.close(event.QuestionCard, "answered by a message")...)
 	}
-	return append(events, event.MessageReceived{ID: c.ID, From: by, Text: c.Text, Attachments: c.Attachments}), nil
+	return append(events, event.MessageReceived{ID: c.ID, From: by, Text: c.Text, Attachments: c.Attachments, Queue: c.Queue}), nil
 }
 
 func (c EditMessage) decide(s *State, by event.Person) ([]event.Body, error) {

@@ -26,7 +26,7 @@ func Interrupts(body event.Body, action Action, forGoal bool) Interruption {
 	case event.MessageReceived:
 		call, isCall := action.(CallModel)
 		switch {
-		case !b.From.Owner || isCall && (call.Purpose == event.Summary || call.Purpose == event.Digest):
+		case !b.From.Owner || b.Queue || isCall && (call.Purpose == event.Summary || call.Purpose == event.Digest):
 			return GoOn // a message could not be heard before there is room for it
 		case runsTools:
 			return Yield

@@ -15,7 +15,7 @@ func (s *State) Next(now time.Time) Action {
 		return action
 	}
 	switch {
-	case s.turnHalted():
+	case s.turnHalted() || s.heldCard() != nil:
 		return Idle{}
 	case s.Asleep():
 		return s.sleepOn(now)
@@ -55,7 +55,8 @@ func (s *State) Tidy(now time.Time) Action {
 
 // agentWorks reports whether a change made to a file now would be the agent's.
 func (s *State) agentWorks(now time.Time) bool {
-	return s.Turn != nil && !s.turnHalted() && !s.awayForLong(now) && !s.Planning && s.Goal.Files.AgentUntil.IsZero()
+	return s.Turn != nil && !s.turnHalted() && !s.awayForLong(now) && s.heldCard() == nil &&
+		!s.Planning && s.Goal.Files.AgentUntil.IsZero()
 }
 
 // Reopen returns what a driver records on taking over from one that was last

@@ -25,7 +25,7 @@ type SetGoal struct {
 	Replace  bool
 }
 
-// ProposeGoal asks, with a card, whether this goal should replace the unfinished one.
+// ProposeGoal asks, with a card, whether to start this goal, in place of any unfinished one.
 type ProposeGoal struct {
 	Contract event.Contract
 	Limits   event.Limits
@@ -70,16 +70,26 @@ func (c SetGoal) events(s *State, answering string) ([]event.Body, error) {
 func (c ProposeGoal) decide(s *State, _ event.Person) ([]event.Body, error) { return c.events(s) }
 
 func (c ProposeGoal) events(s *State) ([]event.Body, error) {
-	if err := cmp.Or(s.needGoal(), validContract(c.Contract), validLimits(c.Limits, s.Settings)); err != nil {
+	if err := cmp.Or(validContract(c.Contract), validLimits(c.Limits, s.Settings)); err != nil {
 		return nil, err
 	}
-	lines := []string{fmt.Sprintf("Replace the unfinished goal %q with %q?", s.Goal.Contract.Objective, c.Contract.Objective)}
-	for _, check := range c.Contract.Checks {
-		lines = append(lines, "- check: `"+check.Command+"`")
+	question := fmt.Sprintf("Start the goal %q?", c.Contract.Objective)
+	if s.Goal.Unfinished() {
+		question = fmt.Sprintf("Replace the unfinished goal %q with %q?", s.Goal.Contract.Objective, c.Contract.Objective)
 	}
-	text := strings.Join(lines, "\n")
-	card := event.Card{Kind: event.ApprovalCard, Text: text, Proposal: &event.Proposal{Contract: c.Contract, Limits: &c.Limits}}
-	return append(s.Cards.closeProposals(""), s.send(card)), nil
+	return s.propose(question+listChecks(c.Contract), event.Proposal{Contract: c.Contract, Limits: &c.Limits}), nil
+}
+
+func (s *State) propose(text string, p event.Proposal) []event.Body {
+	return append(s.Cards.closeProposals(""), s.send(event.Card{Kind: event.ApprovalCard, Text: text, Proposal: &p}))
+}
+
+func listChecks(c event.Contract) string {
+	var list strings.Builder
+	for _, check := range c.Checks {
+		list.WriteString("\n- check: `" + check.Command + "`")
+	}
+	return list.String()
 }
 
 func (c EditGoal) decide(s *State, _ event.Person) ([]event.Body, error) { return c.events(s, "") }
@@ -128,7 +138,8 @@ func (c Resume) decide(s *State, by event.Person) ([]event.Body, error) {
 	case s.Goal.State != event.Active || s.Wait != nil && s.Wait.For == event.ForDailyLimit:
 		return append(events, event.GoalResumed{}), nil
 	case c.Unanswered && s.Cards.Blocking() != nil:
-		events = append(events, s.Cards.close(event.QuestionCard, "the goal was resumed without an answer")...)
+		moot := func(card event.Card) bool { return card.Kind == event.QuestionCard || card.Command != "" }
+		events = append(events, s.Cards.closeIf(moot, "the goal was resumed without an answer")...)
 		return append(events, event.GoalResumed{Unanswered: true}), nil
 	default:
 		return events, nil
@@ -184,5 +195,5 @@ func validLimits(l event.Limits, settings event.Settings) error {
 
 // Priced reports whether every model that a session may call has a price.
 func Priced(s event.Settings) bool {
-	return s.Model.Price != nil && (s.Fallback == nil || s.Fallback.Price != nil)
+	return s.Model.Price != nil && (s.Fallback == nil || s.Fallback.Price != nil) && (s.Reviewer == nil || s.Reviewer.Price != nil)
 }

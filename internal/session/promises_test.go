@@ -54,9 +54,9 @@ func (s *sim) maybeCommand(r *rand.Rand) {
 	}
 	step := pick(r, "pause", "resume", "resume", "resume", "say hello", "edit checks=a", "edit checks=a,b", "edit constraint",
 		"limits usd=0.1", "limits usd=3", "limits tokens=90000", "limits rounds=9", "goal checks=a usd=0.3", pick(r, "clear", "resume", "stop"),
-		"member say hi", "withdraw hi0", "propose checks=a", pick(r, "mode plan", "mode work", "mode work"),
+		"member say hi", pick(r, "mail say hi", "mail answer approve", "member answer approve", "queue later"), "withdraw hi0", "propose checks=a", pick(r, "mode plan", "mode work", "mode work"),
 		"answer approve", "answer reply yes", "answer approve_as_goal", "answer decline")
-	if strings.Contains(step, "say") {
+	if strings.Contains(step, "say") || strings.Contains(step, "queue") {
 		step += fmt.Sprint(pick(r, 0, s.state.Seq)) // as an id
 	}
 	if id := step[strings.LastIndex(step, " ")+1:]; slices.ContainsFunc(s.log, func(e event.Event) bool {
@@ -75,15 +75,21 @@ func (s *sim) finishAtRandom(r *rand.Rand, action session.Action) {
 			s.now = a.Until
 		}
 	case session.RunCheck:
-		s.finishCheck(a.Check, r.IntN(2) == 0, pick(r, "x", "y"))
+		s.finishCheck(a.Check, r.IntN(2) == 0, pick(r, "x", "y", "y", "y", "a.test"))
+	case session.RunSetup:
+		s.finishSetup(a.Command, r.IntN(4) > 0, pick(r, "x", "b.test"))
 	case session.RunTools:
 		s.finishTool(a.Calls[0], time.Duration(r.IntN(5))*time.Second)
 	case session.RunJudge:
 		s.finishJudge(pick(r, "met", "unmet", "unverifiable", "fails"))
 	case session.CallModel:
+		if a.Purpose == event.Review && r.IntN(3) > 0 {
+			s.playModel(a, "verdict", pick(r, "allow", "allow", "deny", "ask"))
+			return
+		}
 		tool := func() string {
-			return pick(r, "edit", "edit", "read", "dump", "claim", "claim", "tamper", "revert", "question", "block",
-				pick(r, "text", "approval", "plan", "sleep", "set_goal", "add_check", "drop_checks"))
+			return pick(r, "edit", "edit", "read", "dump", "claim", "claim", "tamper", "revert", "question", "block", pick(r, "make", "make", "ls", "rm", "push"),
+				pick(r, "text", "approval", "plan", "sleep", "set_goal", "add_check", "drop_checks", "allow_host"))
 		}
 		if r.IntN(2) == 0 {
 			s.reply(a, model.Finished, r.IntN(3000), "", []string{tool(), tool(), tool()}[:1+r.IntN(3)]...)
@@ -98,7 +104,8 @@ func (s *sim) finishAtRandom(r *rand.Rand, action session.Action) {
 func wanderer(seed uint64) *sim {
 	r := rand.New(rand.NewPCG(seed, 2))
 	line := "goal " + pick(r, "checks=a", "checks=a,b", "checks=a constraint", "") + pick(r, " usd=0.05", " usd=1", " tokens=60000", " time=40s") +
-		pick(r, " window=4096", " window=32000", "") + pick(r, " fallback", "") + pick(r, " rounds=3", "")
+		pick(r, " window=4096", " window=32000", "") + pick(r, " fallback", "") + pick(r, " rounds=3", "") +
+		pick(r, " reviewer", " review=all", " review=person", " review=off") + pick(r, " unattended", " setup=install", "")
 	s := newSim(settingsIn(options(line)))
 	_ = s.play(line)
 	s.wander(seed, 150)

@@ -16,12 +16,20 @@ type Request interface {
 }
 
 // Grant returns the events that carry out a request made in the open turn. Its
-// error is for the model.
+// error is for the model, and any events that come with it record the refusal.
 func (s *State) Grant(r Request) ([]event.Body, error) {
 	if s.Turn.Abandoned {
 		return nil, errors.New("the person has ended this turn")
 	}
-	return r.grant(s)
+	if r, ok := r.(SendCard); ok && s.Settings.Unattended && r.Card.Kind.NeedsAnswer() && r.Card.Kind != event.PlanCard {
+		forgone := event.Forgone{What: Gist(r.Card), Reason: fmt.Sprintf("the agent's %s needed an answer", r.Card.Kind)}
+		return []event.Body{forgone}, errors.New("nobody attends this session, so take that as declined; go on with what you can settle yourself")
+	}
+	events, err := r.grant(s)
+	if err != nil {
+		return nil, err
+	}
+	return events, nil
 }
 
 // Claim says that the goal is done.
@@ -95,8 +103,9 @@ func (r OrderGoal) grant(s *State) ([]event.Body, error) {
 	if err := s.MayOrderGoal(); err != nil {
 		return nil, err
 	}
+	// What the agent has read may be the true author of the request.
 	switch {
-	case !r.Edit && s.Goal.Unfinished():
+	case !r.Edit && (s.Goal.Unfinished() || s.Trust.Exposed):
 		return ProposeGoal{Contract: r.Contract, Limits: s.Settings.Limits}.events(s)
 	case !r.Edit:
 		return SetGoal{Contract: r.Contract, Limits: s.Settings.Limits}.events(s, "")
@@ -105,11 +114,13 @@ func (r OrderGoal) grant(s *State) ([]event.Body, error) {
 	if err != nil {
 		return nil, err
 	}
+	question, proposal := fmt.Sprintf("Edit the goal to %q?", r.Contract.Objective), event.Proposal{Contract: r.Contract}
 	// The agent's own word must not be enough to lower the bar that it is held to.
 	if lost := loosened(s.Goal.Contract, r.Contract); lost != nil {
-		text := fmt.Sprintf("Edit the goal to %q? It would lose:\n- %s", r.Contract.Objective, strings.Join(lost, "\n- "))
-		card := event.Card{Kind: event.ApprovalCard, Text: text, Proposal: &event.Proposal{Contract: r.Contract}}
-		return append(s.Cards.closeProposals(""), s.send(card)), nil
+		return s.propose(question+" It would lose:\n- "+strings.Join(lost, "\n- "), proposal), nil
+	}
+	if s.Trust.Exposed {
+		return s.propose(question+listChecks(r.Contract), proposal), nil
 	}
 	return events, nil
 }

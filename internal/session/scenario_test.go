@@ -110,13 +110,19 @@ func (s *sim) playLine(out *strings.Builder, line string) {
 	fmt.Fprintf(out, "  next: %s\n", describeAction(next))
 }
 
+var others = map[string]event.Person{"member": {Name: "member"}, "mail": {Name: "mail", Outside: event.Mail}}
+
 // play does one step. A step that does not answer the action that is due panics.
 func (s *sim) play(step string) error {
 	verb, rest, _ := strings.Cut(step, " ")
 	by := session.Owner
-	if verb == "member" { // "member say hello"
-		by = event.Person{Name: "member"}
+	if other, ok := others[verb]; ok { // "member say hello"
+		by = other
 		verb, rest, _ = strings.Cut(rest, " ")
+	}
+	if verb == "rule" {
+		s.newRule = rest
+		return nil
 	}
 	if command := s.commandFor(verb, rest); command != nil {
 		return s.command(by, command)
@@ -139,6 +145,8 @@ func (s *sim) play(step string) error {
 		s.now = action.(session.Idle).Until
 	case "pass", "fail":
 		s.finishCheck(action.(session.RunCheck).Check, verb == "pass", strings.ReplaceAll(rest, "$n", fmt.Sprint(s.state.Seq)))
+	case "works", "breaks":
+		s.finishSetup(action.(session.RunSetup).Command, verb == "works", rest)
 	case "unreadable":
 		s.append(event.CheckEnded{Check: action.(session.RunCheck).Check, Unreadable: true, Problem: "ambiguous"})
 	case "judge":
@@ -157,6 +165,8 @@ func (s *sim) playModel(call session.CallModel, verb, rest string) {
 	switch verb {
 	case "reply":
 		s.reply(call, model.Finished, 20, rest)
+	case "verdict":
+		s.reply(call, model.Finished, 20, fmt.Sprintf(`{"verdict":%q,"reason":"I say so"}`, rest))
 	case "ramble":
 		s.reply(call, model.Truncated, call.MaxOutput, "and so on")
 	case "refuse":
@@ -193,6 +203,8 @@ func (s *sim) commandFor(verb, rest string) session.Command {
 		return session.SetLimits{Limits: limitsIn(o)}
 	case "say":
 		return session.Say{ID: rest, Text: rest}
+	case "queue":
+		return session.Say{ID: rest, Text: rest, Queue: true}
 	case "reword":
 		id, text, _ := strings.Cut(rest, " ")
 		return session.EditMessage{ID: id, Text: text}
@@ -238,6 +250,11 @@ func settingsIn(o map[string]string) event.Settings {
 	}
 	if _, ok := o["fallback"]; ok {
 		settings.Fallback = new(endpoint("spare", window))
+	}
+	settings.Review, settings.Setup = o["review"], strings.Fields(strings.ReplaceAll(o["setup"], ",", " "))
+	_, settings.Unattended = o["unattended"]
+	if _, ok := o["reviewer"]; ok {
+		settings.Reviewer = new(endpoint("cheap", window))
 	}
 	if _, ok := o["unpriced"]; ok {
 		settings.Model.Price = nil
@@ -285,7 +302,7 @@ func describe(e event.Event) string {
 	case event.ModelChanged:
 		return "model changed to " + b.Model
 	case event.GoalStopped:
-		return strings.TrimSpace(fmt.Sprintf("%s: %s %s", strings.TrimSpace(strings.ToUpper(string(b.State))+" "+string(b.Proof)), b.Reason, quoted(b.Summary)))
+		return strings.TrimSpace(fmt.Sprintf("%s: %s %s", strings.TrimSpace(strings.ToUpper(string(b.State))+" "+string(b.Proof)), strings.TrimSpace(b.Reason), quoted(b.Summary)))
 	}
 	return describeTalk(e.Body)
 }
@@ -296,6 +313,10 @@ func describeTalk(body event.Body) string {
 		return "delivered " + b.Text
 	case event.CardSent:
 		return fmt.Sprintf("%s card: %s", b.Card.Kind, strings.ReplaceAll(b.Card.Text, "\n", " "))
+	case event.Reviewed:
+		return strings.TrimSpace(fmt.Sprintf("%s `%s` by %s: %s", b.Verdict, b.Command, b.By, b.Reason))
+	case event.Forgone:
+		return "forgone " + b.What + ": " + b.Reason
 	case event.CardClosed:
 		return "card closed: " + b.Reason
 	case event.ModeSet:
@@ -326,6 +347,8 @@ func describeAction(action session.Action) string {
 		return "run " + a.Calls[0].Name
 	case session.RunCheck:
 		return "check " + a.Check.Command
+	case session.RunSetup:
+		return "set up " + a.Command
 	case session.RunJudge:
 		return "judge"
 	default:

@@ -54,17 +54,16 @@ func (v *Service) forgive() {
 // afterFailure answers a failed call: with the other model, a wait, or a block.
 func (s *State) afterFailure(now time.Time) Action {
 	v, f := s.Service, s.Service.Failure
-	passes := f.Fault == model.Transient || f.Fault == model.Unreachable || f.Fault == model.Quota
 	switch {
 	case s.shouldSwitch():
 		other := s.Settings.Model
 		if !v.OnFallback {
 			other = *s.Settings.Fallback
 		}
-		return record(event.ModelChanged{Model: other.ID(), Fallback: !v.OnFallback, Reason: f.Error, Abandoned: !passes})
+		return record(event.ModelChanged{Model: other.ID(), Fallback: !v.OnFallback, Reason: f.Error, Abandoned: !passes(f.Fault)})
 	case f.Fault == model.Overflow:
 		return s.block("the goal or the message alone does not fit the model's window; shorten it or its attachments, or choose a larger model: " + f.Error)
-	case !passes:
+	case !passes(f.Fault):
 		return s.block(f.Error)
 	case f.Fault == model.Unreachable && !v.Answered && v.Failures >= triesToConnect:
 		return s.block("the model has never answered; check its address: " + f.Error)
@@ -76,6 +75,11 @@ func (s *State) afterFailure(now time.Time) Action {
 		wait.For = event.ForQuota
 	}
 	return record(wait)
+}
+
+// passes reports whether a fault may go away by itself.
+func passes(f model.Fault) bool {
+	return f == model.Transient || f == model.Unreachable || f == model.Quota
 }
 
 func (s *State) shouldSwitch() bool {

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ type sim struct {
 	now       time.Time
 	files     int
 	forbidden bool
+	newRule   string // that denies every command
 }
 
 func newSim(settings event.Settings) *sim {
@@ -89,11 +91,29 @@ func (s *sim) settle() session.Action {
 				taken.Changes.Forbidden = []event.File{{Path: "check.sh", Note: "protected"}}
 			}
 			s.append(taken)
+		case session.RunTools:
+			events, run := s.screen(a.Calls[0])
+			if run {
+				return a
+			}
+			s.append(events...)
 		default:
 			return a
 		}
 	}
 	panic("the rules go round in circles")
+}
+
+// screen judges a call that stands for a command, by its name.
+func (s *sim) screen(call model.Call) (events []event.Body, run bool) {
+	x, isCommand := map[string]session.Screening{
+		"make": {}, "ls": {Skip: "read-only"}, "rm": {Denied: "rm *"}, "push": {Outward: "it sends commits"},
+	}[call.Name]
+	if x.Command = call.Name; !isCommand {
+		return nil, true
+	}
+	x.Denied = cmp.Or(x.Denied, s.newRule)
+	return s.state.Screen(x)
 }
 
 // begin records the intent of an action.
@@ -103,7 +123,11 @@ func (s *sim) begin(action session.Action) {
 		s.append(event.CallStarted{Purpose: a.Purpose, Model: a.Model.ID(), Reserved: a.Worst()})
 	case session.RunCheck:
 		s.append(event.CheckStarted{Check: a.Check})
+	case session.RunSetup:
+		s.append(event.SetupStarted{Command: a.Command})
 	case session.RunTools:
+		verdict, _ := s.screen(a.Calls[0])
+		s.append(verdict...)
 		effect := tool.Once
 		if a.Calls[0].Name == "read" {
 			effect = tool.Read
@@ -147,6 +171,8 @@ func (s *sim) finishTool(call model.Call, took time.Duration) {
 		request = session.Block{Reason: "no access"}
 	case "text", "question", "approval", "draft", "secret", "plan":
 		request = session.SendCard{Card: event.Card{Kind: event.CardKind(call.Name), Text: "which one", Draft: "Dear all", Plan: &event.Plan{Title: "a plan"}}}
+	case "allow_host":
+		request = session.SendCard{Card: event.Card{Kind: event.ApprovalCard, Text: "reach it?", Host: "a.test"}}
 	case "sleep":
 		request = session.Sleep{For: event.ForTime, Until: s.now.Add(time.Hour)}
 	case "set_goal":
@@ -166,15 +192,27 @@ func (s *sim) finishTool(call model.Call, took time.Duration) {
 	if call.Name == "dump" || call.Name == "edit" {
 		fingerprint = call.ID
 	}
-	s.append(event.ToolEnded{Result: result, Fingerprint: fingerprint, Took: took})
+	s.append(event.ToolEnded{Result: result, Fingerprint: fingerprint, Took: took, Untrusted: call.Name == "read"})
 }
 
 func (s *sim) finishCheck(check event.Check, passed bool, printed string) {
 	ended := event.CheckEnded{Check: check, Passed: passed, Output: printed, Fingerprint: fmt.Sprint(passed, printed)}
 	if !passed {
-		ended.ExitCode = 1
+		ended.ExitCode, ended.Refused = 1, hostsIn(printed)
 	}
 	s.append(ended)
+}
+
+func (s *sim) finishSetup(command string, passed bool, printed string) {
+	ran := event.SetupRan{Command: command}
+	if !passed {
+		ran.Failure, ran.Refused = "exit status 1", hostsIn(printed)
+	}
+	s.append(ran)
+}
+
+func hostsIn(printed string) []string {
+	return slices.DeleteFunc(strings.Fields(printed), func(word string) bool { return !strings.HasSuffix(word, ".test") })
 }
 
 func (s *sim) finishJudge(verdicts ...string) {

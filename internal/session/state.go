@@ -16,7 +16,7 @@ import (
 
 // CheckpointVersion names the shape of State and the behaviour of Apply. Raise it
 // with any change to either, and stored checkpoints are folded afresh.
-const CheckpointVersion = 2
+const CheckpointVersion = 3
 
 // State is the fold of a log. The zero State is that of the empty log. All of it
 // survives a round trip through JSON, which is how it is checkpointed.
@@ -40,6 +40,7 @@ type State struct {
 
 	Inbox   Inbox
 	Cards   Cards
+	Trust   Trust
 	Context Context
 	Service Service
 
@@ -55,6 +56,7 @@ func (s *State) Apply(e event.Event) {
 	if b, ok := e.Body.(event.Delivered); ok { // not on arrival, since it might be withdrawn
 		s.Opening = cmp.Or(s.Opening, firstLine(s.Inbox.find(b.IDs[0]).Text))
 	}
+	s.Trust.apply(e.Body, &s.Inbox, &s.Cards)
 	s.Inbox.apply(e.Body, &s.Cards)
 	s.Cards.apply(e.Body)
 	s.applyToSession(e)
@@ -106,7 +108,9 @@ func (s *State) applyToStep(e event.Event) {
 		s.Context.open(b)
 	case event.CallEnded:
 		s.endCall(b.Spend)
-		s.Service.answer()
+		if b.Purpose != event.Review {
+			s.Service.answer()
+		}
 		s.Context.answer(b)
 	case event.CallFailed:
 		s.fail(b, e.Time)
@@ -145,6 +149,7 @@ func (s *State) fail(failure event.CallFailed, at time.Time) {
 	switch {
 	case failure.Fault == model.Stopped:
 	case purpose == event.HandOff: // the log can supply one, so it is not retried
+	case purpose == event.Review: // which has rules of its own
 	case failure.Fault == model.Overflow && s.Context.canShrink():
 		s.Context.overflow(purpose)
 	default:
@@ -169,10 +174,11 @@ func (s *State) Title() string {
 }
 
 func firstLine(text string) string {
-	const most = 200
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return strings.ToValidUTF8(line[:min(len(line), most)], "")
+	return clip(line, 200)
 }
+
+func clip(text string, most int) string { return strings.ToValidUTF8(text[:min(len(text), most)], "") }
 
 // Mode is the session's mode.
 func (s *State) Mode() event.Mode {

@@ -21,12 +21,12 @@ const (
 
 func (s *State) nextInTurn(now time.Time) Action {
 	t, g := s.Turn, s.Goal
-	steered := s.Inbox.ownerWaits()
+	steered := s.Inbox.steers()
 	switch {
 	case s.Service.Failure != nil:
 		return s.afterFailure(now)
 	case steered && len(t.Pending) > 0:
-		return record(t.answerAll(overtaken)...)
+		return record(s.answerAll(overtaken)...)
 	case t.Refused:
 		return s.giveUp(event.Blocked, "the model refused to continue")
 	case len(t.Pending) == 0 && (t.Calls >= MaxCalls || t.Done && !s.goalNews()):
@@ -36,7 +36,7 @@ func (s *State) nextInTurn(now time.Time) Action {
 	case g != nil && !g.over() && !g.Files.AgentAtWork && !s.judging() && !s.Planning:
 		return Snapshot{event.BeforeWork}
 	case len(t.Pending) > 0:
-		return s.runTools()
+		return s.runTools(now)
 	case s.Context.Compaction != notCompacting:
 		return s.continueCompaction()
 	case t.Woke != "":
@@ -73,7 +73,10 @@ func (s *State) notice() event.Notice {
 // goalNews is false of a new goal, which its first round announces after the checks have run.
 func (s *State) goalNews() bool { return s.Turn.ForGoal && !s.Goal.Announced && s.Goal.Rounds > 0 }
 
-func (s *State) runTools() Action {
+func (s *State) runTools(now time.Time) Action {
+	if action := s.nextInReview(now); action != nil {
+		return action
+	}
 	calls := make([]model.Call, len(s.Turn.Pending))
 	for i, p := range s.Turn.Pending {
 		calls[i] = p.Call
@@ -107,7 +110,7 @@ func (s *State) block(reason string) Action {
 // closeTurn answers every open tool call first: a history with an unanswered
 // call is rejected by every service.
 func (s *State) closeTurn(failure string) Action {
-	events := s.Turn.answerAll(notRun)
+	events := s.answerAll(notRun)
 	if s.Turn.Done && !s.Turn.Abandoned {
 		events = append(events, s.owedReply()...)
 	}
@@ -122,8 +125,9 @@ func (s *State) owedReply() []event.Body {
 	return nil
 }
 
-func (t *Turn) answerAll(why string) (events []event.Body) {
-	for _, p := range t.Pending {
+func (s *State) answerAll(why string) []event.Body {
+	events := s.Cards.closeIf(event.Card.HoldsCall, "the command will not be run")
+	for _, p := range s.Turn.Pending {
 		events = append(events, unanswered(p.Call, why))
 	}
 	return events

@@ -23,6 +23,7 @@ type Turn struct {
 
 	Calls     int       // model calls that were answered
 	Pending   []Pending // tool calls of the last reply that have no result yet
+	Review    *Review
 	Repeats   Repeats
 	Done      bool // the model has nothing more to do
 	CutOff    bool // its last reply was truncated, and it has not been told
@@ -37,6 +38,7 @@ type Pending struct {
 }
 
 func (t *Turn) apply(body event.Body) {
+	t.applyReview(body)
 	switch b := body.(type) {
 	case event.CallEnded:
 		if b.Purpose == event.Work {
@@ -75,7 +77,7 @@ func (t *Turn) applyTalk(body event.Body) {
 	case event.CallStarted:
 		t.Listening = t.Listening && b.Purpose != event.Work
 	case event.CardSent:
-		if b.Card.Proposal == nil { // which the runtime sends
+		if !b.Card.FromRuntime() {
 			t.OwesReply = false
 			t.Done = t.Done || b.Card.Kind.NeedsAnswer()
 		}

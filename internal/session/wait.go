@@ -77,7 +77,11 @@ func (s *State) WaitsFor(now time.Time) *event.Waiting {
 	if s.waits(now) && !s.turnHalted() {
 		return s.Wait
 	}
-	if card := s.Cards.Blocking(); card != nil && s.Turn == nil && !s.Inbox.ownerWaits() {
+	card := s.heldCard()
+	if s.Turn == nil && !s.Inbox.ownerWaits() {
+		card = s.Cards.Blocking()
+	}
+	if card != nil {
 		return &event.Waiting{For: event.ForPerson, Reason: Gist(*card)}
 	}
 	return nil

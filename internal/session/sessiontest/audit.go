@@ -16,7 +16,7 @@ import (
 
 // Audit returns the first broken promise in a log.
 func Audit(log []event.Event) error {
-	auditors := []interface{ see(event.Body) error }{&proof{}, &budget{}, &effects{started: map[string]bool{}, open: map[string]bool{}}, &inbox{}}
+	auditors := []interface{ see(event.Body) error }{&proof{}, &budget{}, &effects{started: map[string]bool{}, open: map[string]bool{}}, &inbox{}, &orders{}}
 	for _, e := range log {
 		for _, a := range auditors {
 			if err := a.see(e.Body); err != nil {
@@ -151,7 +151,7 @@ func (g *budget) seeWork(body event.Body) error {
 		}
 	case event.TurnEnded:
 		g.turn = nil
-	case event.CheckStarted, event.JudgeStarted:
+	case event.CheckStarted, event.SetupStarted, event.JudgeStarted:
 		g.step = &g.goal
 		return g.verify(event.Spend{})
 	case event.CallStarted:
@@ -194,7 +194,7 @@ func (in *inbox) see(body event.Body) error {
 	case event.Delivered:
 		return in.deliver(b.IDs)
 	case event.CallStarted:
-		ownerWaits := slices.ContainsFunc(in.queued, func(m event.MessageReceived) bool { return m.From.Owner })
+		ownerWaits := slices.ContainsFunc(in.queued, func(m event.MessageReceived) bool { return m.From.Owner && !m.Queue })
 		if b.Purpose == event.Work && ownerWaits && !in.held {
 			return errors.New("a call began while the owner's message waited")
 		}
@@ -243,10 +243,19 @@ func (f *effects) see(body event.Body) error {
 			return fmt.Errorf("call %s was answered twice, or never made", b.Result.CallID)
 		}
 		delete(f.open, b.Result.CallID)
-	case event.CallStarted, event.Told, event.Delivered, event.RoundStarted, event.Compacted:
-		if len(f.open) > 0 {
-			return fmt.Errorf("calls are unanswered: %v", f.open)
+	case event.CallStarted:
+		if b.Purpose != event.Review {
+			return f.allAnswered()
 		}
+	case event.Told, event.Delivered, event.RoundStarted, event.Compacted:
+		return f.allAnswered()
+	}
+	return nil
+}
+
+func (f *effects) allAnswered() error {
+	if len(f.open) > 0 {
+		return fmt.Errorf("calls are unanswered: %v", f.open)
 	}
 	return nil
 }

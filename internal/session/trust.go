@@ -1,0 +1,66 @@
+package session
+
+import (
+	"slices"
+
+	"github.com/dogged/dogged/internal/event"
+)
+
+// How much of the owner's words a reviewer is shown.
+const (
+	keptRequests = 5
+	requestBytes = 1500
+)
+
+// Trust is what decides how far the agent may go by itself.
+type Trust struct {
+	// Exposed means that the model has read text that is not from a person here, and
+	// may be following it. A summary can carry that on, so it never ends.
+	Exposed bool
+	// Requests are the latest things that the owner has said or approved.
+	Requests []string
+	Denials  int      // by the reviewing model, in a row
+	Hosts    []string // that the owner has let this session reach
+}
+
+// apply needs the inbox and the cards as they were before the event.
+func (t *Trust) apply(body event.Body, in *Inbox, cards *Cards) {
+	switch b := body.(type) {
+	case event.ToolEnded:
+		t.Exposed = t.Exposed || b.Untrusted
+	case event.CheckEnded:
+		t.Exposed = true
+	case event.Delivered:
+		for _, id := range b.IDs {
+			t.hear(*in.find(id))
+		}
+	case event.CardAnswered:
+		if host := cards.find(b.Card).Host; host != "" && b.Decision != event.Decline && !slices.Contains(t.Hosts, host) {
+			t.Hosts = append(t.Hosts, host)
+		}
+	case event.Reviewed:
+		switch {
+		case b.By == event.ByModel && b.Verdict == event.Deny:
+			t.Denials++
+		case b.By == event.ByPerson || b.By == event.ByModel && b.Verdict == event.Allow:
+			t.Denials = 0
+		}
+	}
+}
+
+func (t *Trust) hear(it Item) {
+	t.Exposed = t.Exposed || it.From.Outside != "" || it.Attachments != nil
+	if !it.From.Owner {
+		return
+	}
+	request := it.Text
+	if card := it.Answers; card != nil {
+		asked := Gist(*card)
+		if card.Plan != nil {
+			asked = card.Plan.Markdown
+		}
+		request = "(" + string(it.Decision) + ", to the agent's " + string(card.Kind) + ": " + clip(asked, requestBytes/2) + ") " + it.Text
+	}
+	t.Requests = append(t.Requests, clip(request, requestBytes))
+	t.Requests = t.Requests[max(0, len(t.Requests)-keptRequests):]
+}
