@@ -123,6 +123,10 @@ export declare namespace api {
     id: string;
     text: string;
     files?: api.File[];
+    /** Queue makes the owner's message wait for the end of the turn, rather than steer it. */
+    queue?: boolean;
+    /** From marks the text as passed on from "mail", a "webhook", the "web" or a "bot". It is then only data. */
+    from?: event.Source;
   }
 
   /** Metric is a command whose number must meet a target such as ">=75". */
@@ -314,6 +318,9 @@ export declare namespace event {
     plan?: event.Plan;
     /** Proposal is set on an approval that the runtime carries out itself. */
     proposal?: event.Proposal;
+    /** Host is set on an approval of network access, and Command then names what was kept from it. Without Host, Command is exactly what runs once it is approved. */
+    host?: string;
+    command?: string;
   }
 
   /** CardAnswered closes a pending card. It never holds a secret's value. */
@@ -378,6 +385,8 @@ export declare namespace event {
     saved?: string;
     fingerprint: string;
     reading?: event.Reading;
+    /** hosts that the network kept it from */
+    refused?: string[];
     took_ns: number;
   }
 
@@ -427,7 +436,7 @@ export declare namespace event {
   }
 
   /** Decision is how a card is answered. */
-  type Decision = "reply" | "approve" | "approve_as_goal" | "decline";
+  type Decision = "reply" | "approve" | "approve_as_goal" | "decline" | "remember";
 
   /** Delivered moves the messages with these ids from the inbox into the history, and opens a turn if none is open. */
   interface Delivered extends event.header {
@@ -447,6 +456,13 @@ export declare namespace event {
     card: string;
   }
 
+  /** Enforcement is what a computer's back end held, and left open, when it was probed. */
+  interface Enforcement {
+    backend: string;
+    holds?: string[];
+    gaps?: string[];
+  }
+
   /** Event is one entry of a log. */
   type Event =
     | event.CallEnded
@@ -462,6 +478,7 @@ export declare namespace event {
     | event.Compacted
     | event.Delivered
     | event.DraftUsed
+    | event.Forgone
     | event.GoalCleared
     | event.GoalEdited
     | event.GoalEnding
@@ -482,10 +499,14 @@ export declare namespace event {
     | event.Notified
     | event.Recovered
     | event.Reopened
+    | event.ReviewRequested
+    | event.Reviewed
     | event.RoundStarted
     | event.SessionCreated
     | event.SetAside
     | event.SettingsSet
+    | event.SetupRan
+    | event.SetupStarted
     | event.Snapshotted
     | event.Stopped
     | event.Told
@@ -507,6 +528,13 @@ export declare namespace event {
     criterion: string;
     verdict: event.Verdict;
     evidence: string;
+  }
+
+  /** Forgone is something that needed a person, and was denied because the session is unattended. */
+  interface Forgone extends event.header {
+    type: "forgone";
+    what: string;
+    reason: string;
   }
 
   /** GoalCleared abandons the goal for good. */
@@ -615,6 +643,8 @@ export declare namespace event {
     from: event.Person;
     text: string;
     attachments?: event.Attachment[];
+    /** Queue makes the owner's message wait for the end of the turn, rather than steer it. */
+    queue?: boolean;
   }
 
   /** MessageWithdrawn takes a message out of the queue. */
@@ -663,10 +693,15 @@ export declare namespace event {
     url: string;
   }
 
+  /** Permission is a review's outcome. */
+  type Permission = "allow" | "deny" | "ask";
+
   /** Person is a named user. The source of their events says whether they are the owner. */
   interface Person {
     name: string;
     owner?: boolean;
+    /** Outside is set if the user only passes on what came from there. It is never set with Owner. */
+    outside?: event.Source;
   }
 
   /** Plan is what a person approves before anything is changed. Markdown is written from the other fields, so what is read is what becomes a goal. */
@@ -684,14 +719,14 @@ export declare namespace event {
   /** Proof says what a complete goal rests on. */
   type Proof = "checked" | "judged";
 
-  /** Proposal is a change of goal that waits for the owner: a new goal in place of an unfinished one if Limits is set, and otherwise an edit. */
+  /** Proposal is a change of goal that waits for the owner: a new goal, in place of any unfinished one, if Limits is set, and otherwise an edit. */
   interface Proposal {
     contract: event.Contract;
     limits?: event.Limits;
   }
 
   /** Purpose says what a model call is for. */
-  type Purpose = "work" | "summary" | "digest" | "hand_off";
+  type Purpose = "work" | "summary" | "digest" | "hand_off" | "review";
 
   /** Reading is a metric's value and the line that it came from. */
   interface Reading {
@@ -709,6 +744,26 @@ export declare namespace event {
     type: "reopened";
     last_alive: string;
   }
+
+  /** ReviewRequested sends the command of a pending tool call to the reviewing model. */
+  interface ReviewRequested extends event.header {
+    type: "review_requested";
+    call: string;
+    command: string;
+  }
+
+  /** Reviewed is a verdict on the command of a pending tool call. */
+  interface Reviewed extends event.header {
+    type: "reviewed";
+    call: string;
+    command: string;
+    verdict: event.Permission;
+    by: event.Reviewer;
+    reason?: string;
+  }
+
+  /** Reviewer says who gave a verdict. */
+  type Reviewer = "rule" | "model" | "person" | "runtime";
 
   /** Role says what a session is for. */
   type Role = "agent" | "judge";
@@ -731,6 +786,7 @@ export declare namespace event {
     settings: event.Settings;
     system: string;
     tools: model.ToolSpec[];
+    enforced?: event.Enforcement;
   }
 
   /** SetAside is the server's refusal to drive a session until a person asks again. */
@@ -745,6 +801,12 @@ export declare namespace event {
     fallback?: model.Endpoint;
     computer: string;
     review: string;
+    /** Reviewer is the model that reviews commands, if that is not the session's own. */
+    reviewer?: model.Endpoint;
+    /** Unattended means that what would need a person is denied instead. */
+    unattended?: boolean;
+    /** Setup is the commands that run before a goal's first checks. */
+    setup?: string[];
     /** Limits are those of a goal that the agent sets. Their money and tokens also bound what is spent outside any goal between two messages from people. */
     limits?: event.Limits;
     check_timeout_ns?: number;
@@ -754,6 +816,25 @@ export declare namespace event {
   interface SettingsSet extends event.header {
     type: "settings_set";
     settings: event.Settings;
+  }
+
+  /** SetupRan is one run of a set-up command. */
+  interface SetupRan extends event.header {
+    type: "setup_ran";
+    command: string;
+    /** Failure is why it failed, if it did. A run that was Stopped is made again. */
+    failure?: string;
+    stopped?: boolean;
+    output: string;
+    /** hosts that the network kept it from */
+    refused?: string[];
+    took_ns: number;
+  }
+
+  /** SetupStarted is the intent to run one of the project's set-up commands. */
+  interface SetupStarted extends event.header {
+    type: "setup_started";
+    command: string;
   }
 
   /** Snapshotted records the workspace at one moment. */
@@ -772,7 +853,7 @@ export declare namespace event {
   }
 
   /** Source says whose words or deed an event records. */
-  type Source = "owner" | "member" | "runtime" | "model" | "tool";
+  type Source = "owner" | "member" | "runtime" | "model" | "tool" | "mail" | "webhook" | "web" | "bot";
 
   /** Spend is what some steps used. */
   interface Spend {
@@ -801,6 +882,8 @@ export declare namespace event {
     /** Fingerprint identifies the result with its timings ignored. It is empty if the call did not run to its end. */
     fingerprint?: string;
     took_ns: number;
+    /** Untrusted means that the result can hold text from files, programs or the network. */
+    untrusted?: boolean;
   }
 
   /** ToolStarted is the intent to run a tool call. */
@@ -1043,6 +1126,8 @@ export declare namespace report {
     /** since the checks ran */
     undone?: boolean;
     findings?: event.Finding[];
+    /** Denied is what needed a person while the session was unattended. */
+    denied?: event.Forgone[];
   }
 
   /** Task is a part of a goal. A goal given on the command line has none. */
