@@ -17,6 +17,9 @@ type Link struct {
 	Code string `json:"code"`
 }
 
+// At is the link's address on the server at baseURL.
+func (l Link) At(baseURL string) string { return baseURL + "/#code=" + l.Code }
+
 // Me is who is asking, and what they will find.
 type Me struct {
 	Name    string `json:"name"`

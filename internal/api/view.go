@@ -22,8 +22,9 @@ type Viewer interface {
 	Typing(ctx context.Context, id string) error
 	// Blob writes an image or a file that the session's log names.
 	Blob(ctx context.Context, id, name string, w io.Writer) error
-	// Output writes all that is kept of the tool call or check that ended at a Seq.
-	Output(ctx context.Context, id string, seq int64, w io.Writer) error
+	// Output writes all that is kept of a command whose event has only a part. Its
+	// name is "out" and the Seq at which the tool call or check started.
+	Output(ctx context.Context, id, name string, w io.Writer) error
 }
 
 // Change has at most one field set.

@@ -76,7 +76,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "An AI agent that you can leave alone",
 		Long: "Give Dogged a goal, the commands that prove it, and a budget.\n" +
 			"It works until the proof passes or the budget is spent, and survives crashes.",
-		Example:          "  dogged demo\n  dogged run \"fix the failing tests\" --check \"go test ./...\" --max-usd 5",
+		Example:          "  dogged      # opens the web page\n  dogged demo\n  dogged run \"fix the failing tests\" --check \"go test ./...\" --max-usd 5",
 		Version:          version(),
 		SilenceErrors:    true,
 		SilenceUsage:     true,
@@ -84,6 +84,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().StringVarP(&a.dirFlag, "dir", "C", ".", "work in this `folder`")
 	root.PersistentFlags().String("server", "", "use the server at this `URL`, with the token in DOGGED_TOKEN")
+	a.opensPage(root)
 	root.AddCommand(
 		a.chatCommand(), a.planCommand(), a.sendCommand(), a.attachCommand(), a.answerCommand(),
 		a.orderCommand(api.Stop, "End what a session is running, and pause its goal"),

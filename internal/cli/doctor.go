@@ -78,7 +78,7 @@ func (a *app) examineModel(context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return view.Model(settings) + "; the price table is of " + catalog.PricesDate, setup.NeedKeys(settings)
+	return view.Model(settings) + "; the price table is of " + catalog.PricesDate, setup.NeedKeys(a.config, settings)
 }
 
 func (a *app) examineLimits(ctx context.Context) (string, error) {

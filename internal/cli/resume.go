@@ -66,7 +66,7 @@ func (a *app) resume(ctx context.Context, id string, commands []session.Command)
 	if _, err := setup.Folder(state.Dir); err != nil {
 		return fmt.Errorf("the session's folder, %s, is gone; put it back, or drop the goal with `dogged goal clear %s`", state.Dir, id)
 	}
-	if err := setup.NeedKeys(state.Settings); err != nil {
+	if err := setup.NeedKeys(a.config, state.Settings); err != nil {
 		return usage(err)
 	}
 	signals := catchSignals()

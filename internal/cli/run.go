@@ -76,14 +76,14 @@ func (a *app) runCommand() *cobra.Command {
 func (a *app) settings() (event.Settings, error) {
 	settings, err := setup.Settings(a.config)
 	if err == nil {
-		err = setup.NeedKeys(settings)
+		err = setup.NeedKeys(a.config, settings)
 	}
 	return settings, usage(err)
 }
 
 // run starts a goal and drives it.
 func (a *app) run(ctx context.Context, settings event.Settings, goal session.SetGoal) error {
-	if err := setup.NeedKeys(settings); err != nil {
+	if err := setup.NeedKeys(a.config, settings); err != nil {
 		return usage(err)
 	}
 	if err := a.connect(ctx); err != nil {

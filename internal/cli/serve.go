@@ -73,7 +73,9 @@ func (a *app) runServer(ctx context.Context, background bool) error {
 		}
 		defer log.Close()
 		s.Log = slog.New(slog.NewTextHandler(log, nil))
-		s.Ready = func(address netip.AddrPort) { s.Log.Info("serving", "url", s.URL(address), "version", version()) }
+		s.Ready = func(address netip.AddrPort, _ string) {
+			s.Log.Info("serving", "url", s.URL(address), "version", version())
+		}
 		// The folder of whoever started it may be deleted or unmounted.
 		if err := os.Chdir(a.config.Home); err != nil {
 			return err
@@ -87,7 +89,7 @@ func (a *app) newServer(ctx context.Context, defaults serve.Defaults) (s *serve.
 	if err := a.configure(); err != nil {
 		return nil, err
 	}
-	s = &serve.Server{Config: a.config, Log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	s = &serve.Server{Config: a.config, Version: version(), Dir: a.dir, Log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
 	if s.Settings, err = a.serverSettings(defaults); err != nil {
 		return nil, usage(err)
 	}
@@ -100,8 +102,8 @@ func (a *app) newServer(ctx context.Context, defaults serve.Defaults) (s *serve.
 	if token == "" {
 		tokenPlace = filepath.Join(a.config.Home, "token")
 	}
-	s.Ready = func(address netip.AddrPort) {
-		fmt.Printf("Serving at %s\nThe owner's token is in %s\n", s.URL(address), tokenPlace)
+	s.Ready = func(address netip.AddrPort, link string) {
+		fmt.Printf("Serving at %s\nThe owner's token is in %s\nOpen %s\n", s.URL(address), tokenPlace, link)
 		warnIfExposed(s.Settings, address)
 	}
 	s.Users, err = users.Open(a.config.Home, token)
@@ -117,7 +119,7 @@ func (a *app) serverSettings(defaults serve.Defaults) (serve.Settings, error) {
 		return settings, err
 	}
 	if _, err = setup.Settings(a.config); errors.Is(err, setup.ErrNoModel) {
-		fmt.Fprintln(os.Stderr, "dogged: warning: no model is set, so each new session must name one; see `dogged doctor`")
+		fmt.Fprintln(os.Stderr, "dogged: warning: no model is set; choose one on the web page, or see `dogged doctor`")
 		return settings, nil
 	}
 	return settings, err

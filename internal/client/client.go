@@ -14,6 +14,8 @@ import (
 	"net/url"
 	"strings"
 	"unicode"
+
+	"github.com/dogged/dogged/internal/api"
 )
 
 // Options configures a Client. The zero value is ready for use.
@@ -59,6 +61,12 @@ func (c *Client) Healthy(ctx context.Context) error {
 		return c.notDogged("an unknown reply")
 	}
 	return err
+}
+
+// Link returns an address that signs a browser in, once, as this client's user.
+func (c *Client) Link(ctx context.Context) (string, error) {
+	link, err := fetch[api.Link](ctx, c, http.MethodPost, "/v1/links", nil)
+	return link.At(c.base), err
 }
 
 // open sends a request, with body as JSON unless it is nil. It returns a

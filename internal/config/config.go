@@ -58,8 +58,11 @@ func Load(getenv func(string) string, flags map[string]string) (*Config, error) 
 		return nil, err
 	}
 	c := &Config{Home: home, getenv: getenv, flags: flags}
-	if err := c.readFile(); err != nil {
-		return nil, fmt.Errorf("%s: %w", c.Path(), err)
+	if c, err = c.Fresh(); err != nil {
+		return nil, err
+	}
+	if _, err := c.savedKeys(); err != nil {
+		return nil, err
 	}
 	return c, nil
 }

@@ -55,17 +55,19 @@ func ReadText(path string) (string, error) {
 
 func (c *Config) readFile() error {
 	text, err := ReadText(c.Path())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	return c.parse(text)
+}
+
+func (c *Config) parse(text string) error {
 	var top map[string]toml.Primitive
 	meta, err := toml.Decode(text, &top)
 	if err != nil {
 		return err
 	}
-	c.file = map[string]string{}
+	c.file, c.Models = map[string]string{}, nil
 	for key, raw := range top {
 		if key == "models" {
 			err = meta.PrimitiveDecode(raw, &c.Models)

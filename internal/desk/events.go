@@ -15,7 +15,7 @@ const deltaBuffer = 256
 // deltas passes streaming replies to whoever is watching, and never waits for them.
 type deltas struct {
 	mu       sync.Mutex
-	watchers map[string]map[chan api.Delta]bool // by session
+	watchers map[string]map[chan api.DeltaFrame]bool // by session
 }
 
 func (d *deltas) publish(id string, delta model.Delta) {
@@ -23,28 +23,32 @@ func (d *deltas) publish(id string, delta model.Delta) {
 	defer d.mu.Unlock()
 	for watcher := range d.watchers[id] {
 		select {
-		case watcher <- api.Delta(delta):
+		case watcher <- api.DeltaFrame{Session: id, Text: delta.Text, Reasoning: delta.Reasoning}:
 		default:
 		}
 	}
 }
 
-func (d *deltas) subscribe(id string) (_ chan api.Delta, stop func()) {
-	watcher := make(chan api.Delta, deltaBuffer)
+func (d *deltas) subscribe(ids ...string) (_ chan api.DeltaFrame, stop func()) {
+	watcher := make(chan api.DeltaFrame, deltaBuffer)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.watchers == nil {
-		d.watchers = map[string]map[chan api.Delta]bool{}
+		d.watchers = map[string]map[chan api.DeltaFrame]bool{}
 	}
-	if d.watchers[id] == nil {
-		d.watchers[id] = map[chan api.Delta]bool{}
+	for _, id := range ids {
+		if d.watchers[id] == nil {
+			d.watchers[id] = map[chan api.DeltaFrame]bool{}
+		}
+		d.watchers[id][watcher] = true
 	}
-	d.watchers[id][watcher] = true
 	return watcher, func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		if delete(d.watchers[id], watcher); len(d.watchers[id]) == 0 {
-			delete(d.watchers, id)
+		for _, id := range ids {
+			if delete(d.watchers[id], watcher); len(d.watchers[id]) == 0 {
+				delete(d.watchers, id)
+			}
 		}
 	}
 }
@@ -109,11 +113,11 @@ func (r *reader) follow(ctx context.Context) {
 
 // relay passes deltas on until the log grows. Those left over are dropped, since
 // they would arrive after the reply that they are pieces of.
-func (r *reader) relay(ctx context.Context, streaming chan api.Delta, grown <-chan error) bool {
+func (r *reader) relay(ctx context.Context, streaming chan api.DeltaFrame, grown <-chan error) bool {
 	for {
 		select {
 		case delta := <-streaming:
-			if !r.yield(api.Item{Delta: &delta}, nil) {
+			if !r.yield(api.Item{Delta: &api.Delta{Text: delta.Text, Reasoning: delta.Reasoning}}, nil) {
 				return false
 			}
 		case err := <-grown:

@@ -74,16 +74,19 @@ func (s service) newSession(n api.NewSession) (create engine.NewSession, err err
 }
 
 func (s service) settings(overrides map[string]string) (event.Settings, error) {
-	c, err := setup.Overridden(s.config, overrides)
+	c, err := s.config.Fresh()
+	if err == nil {
+		c, err = setup.Overridden(c, overrides)
+	}
 	if err != nil {
 		return event.Settings{}, err
 	}
 	settings, err := setup.Settings(c)
 	if err == nil {
-		err = setup.NeedKeys(settings)
+		err = setup.NeedKeys(c, settings)
 	}
 	if errors.Is(err, setup.ErrNoModel) || errors.Is(err, setup.ErrNoKey) {
-		err = fmt.Errorf("%w\nIt is the server's environment that counts: restart the server with it, as after `dogged service stop`", err)
+		err = fmt.Errorf("%w\nIt is the server's environment that counts: restart the server with it, as after `dogged service stop`, or run `dogged` and enter a key on the web page", err)
 	}
 	return settings, err
 }
@@ -93,13 +96,20 @@ func (s service) Get(ctx context.Context, prefix string) (api.Session, error) {
 	if err != nil {
 		return api.Session{}, err
 	}
+	row, err := s.row(ctx, id)
+	return row, refusal(err)
+}
+
+func (s service) row(ctx context.Context, id string) (api.Session, error) {
 	// In this order, a driver that stops in between is not taken for a crash.
 	driven := s.engine.Store.Driven(id)
 	state, err := s.engine.Store.Load(ctx, id)
 	if err != nil {
-		return api.Session{}, refusal(err)
+		return api.Session{}, err
 	}
-	return s.describe(state, driven), nil
+	row := s.describe(state, driven)
+	row.Unread, err = s.engine.Store.Unread(ctx, id, s.person.Name, news...)
+	return row, err
 }
 
 func (s service) List(ctx context.Context, q api.Query) ([]api.Session, error) {
@@ -150,7 +160,7 @@ func (s service) describe(state *session.State, driven bool) api.Session {
 	driven = driven || state.Hosted && (s.host != nil || s.engine.Store.Served())
 	now, used := s.engine.Now(), state.Spend.Usage
 	out := api.Session{
-		ID: state.ID, Title: state.Title(), Dir: state.Dir, Model: state.Model().ID(), Mode: state.Mode(),
+		ID: state.ID, Parent: state.Parent, Title: state.Title(), Dir: state.Dir, Model: state.Model().ID(), Mode: state.Mode(),
 		Hosted: state.Hosted || state.Aside != "", Archived: state.Label.Archived, Seq: state.Seq, Updated: state.Updated,
 		Cards: []event.Card{}, Queue: []api.Queued{},
 		USD: state.Spend.USD, Tokens: report.Tokens{Input: used.Input, Cached: used.Cached, Output: used.Output},

@@ -14,16 +14,18 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dogged/dogged/internal/admin"
 	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/config"
 	"github.com/dogged/dogged/internal/daemon"
 	"github.com/dogged/dogged/internal/desk"
 	"github.com/dogged/dogged/internal/engine"
-	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/runner"
 	"github.com/dogged/dogged/internal/server"
+	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/store"
 	"github.com/dogged/dogged/internal/users"
+	"github.com/dogged/dogged/web"
 )
 
 const (
@@ -35,18 +37,24 @@ const (
 // Server is what one server needs. Every field is required.
 type Server struct {
 	Settings
-	Config *config.Config
-	Engine *engine.Engine
-	Users  *users.Users
-	Log    *slog.Logger
-	// Ready is called once clients can find the server.
-	Ready func(address netip.AddrPort)
+	Config  *config.Config
+	Engine  *engine.Engine
+	Users   *users.Users
+	Log     *slog.Logger
+	Version string
+	Dir     string // where it was started, which the page offers for new sessions
+	// Ready is called once clients can find the server. The link signs the owner in.
+	Ready func(address netip.AddrPort, link string)
 }
 
 // Run serves until ctx ends or the idle exit comes, and then stops gracefully.
 func (s *Server) Run(ctx context.Context) error {
 	// The lock comes before the port, since a second server would clash on both, and the lock says why.
 	host, err := s.takeHome(ctx)
+	if err != nil {
+		return err
+	}
+	signIns, err := s.Users.SignIns()
 	if err != nil {
 		return err
 	}
@@ -63,10 +71,11 @@ func (s *Server) Run(ctx context.Context) error {
 	defer published.Close()
 	d := desk.New(s.Engine, s.Config, host)
 	handler := server.Handler(server.Options{
-		Service:      func(p event.Person) api.Service { return d.As(p) },
-		Authenticate: s.Users.Authenticate, Hosts: s.AllowedHosts, Log: s.Log,
+		Service: d.As, Viewer: d.Viewer, Page: web.Page(),
+		Admin:        &admin.Admin{Config: s.Config, Engine: s.Engine, Users: s.Users, Version: s.Version, Dir: s.Dir},
+		Authenticate: s.Users.Authenticate, SignIns: signIns, Hosts: s.AllowedHosts, Log: s.Log,
 	})
-	s.Ready(address)
+	s.Ready(address, api.Link{Code: signIns.NewCode(session.Owner)}.At(s.URL(address)))
 
 	// Whichever part ends first ends the others.
 	ctx, stop := context.WithCancel(ctx)

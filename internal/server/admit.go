@@ -1,12 +1,14 @@
 package server
 
 import (
+	"net/http"
 	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/event"
 )
 
 // admit finds out who is calling, before any of the body is read. Neither the
@@ -19,24 +21,44 @@ func (c *call) admit() error {
 	if origin := c.Header.Get("Origin"); origin != "" && !h.isOwnPage(origin, c.Host) {
 		return refuse(api.Forbidden, "a page from %q may not call this server: if that is its own address, add the name to its allowed hosts", origin)
 	}
-	if c.Pattern == healthPath {
+	if c.Pattern == healthPath || c.Pattern == signInPath && c.Method == http.MethodPost || h.page[c.URL.Path] != nil {
 		return nil
 	}
-
-	c.token = bearer(c.Header.Get("Authorization"))
-	person, known := h.Authenticate(c.token)
-	if c.token == "" || !known {
-		// Only a token that has already failed is counted, so no stranger can lock a user out.
-		if !h.limiter.allowFailure() {
-			return refuse(api.TooMany, "too many requests came with a missing or wrong token, and so did this one: correct the token")
-		}
-		return refuse(api.Unauthorized, `the token is missing or wrong: send "Authorization: Bearer TOKEN", with a member's token or `+
+	person, known := c.identify()
+	if !known && c.Header.Get(pageHeader) != "" {
+		return c.turnAway("you are not signed in: run `dogged` for a link, or sign in with your token")
+	} else if !known {
+		return c.turnAway(`the token is missing or wrong: send "Authorization: Bearer TOKEN", with a member's token or ` +
 			`the owner's, which is the server's DOGGED_TOKEN or else the file "token" in its DOGGED_HOME`)
 	}
-	if !h.limiter.allowRequest(person) {
+	c.person = person
+	return c.welcome()
+}
+
+// identify goes by the token if there is one, and otherwise by the page's sign-in.
+func (c *call) identify() (event.Person, bool) {
+	if token := bearer(c.Header.Get("Authorization")); token != "" {
+		return c.handler.Authenticate(token)
+	}
+	if pass := c.pass(); pass.Cookie != "" && pass.Page != "" {
+		return c.handler.SignIns.Check(pass)
+	}
+	return event.Person{}, false
+}
+
+// turnAway counts only what has already failed, so no stranger can lock a user out.
+func (c *call) turnAway(problem string) error {
+	if !c.handler.limiter.allowFailure() {
+		return refuse(api.TooMany, "too many requests came with a missing or wrong token, and so did this one: correct the token")
+	}
+	return refuse(api.Unauthorized, "%s", problem)
+}
+
+func (c *call) welcome() error {
+	if !c.handler.limiter.allowRequest(c.person) {
 		return refuse(api.TooMany, "you are sending too many requests: wait a second, and send fewer")
 	}
-	c.person, c.service = person, h.Service(person)
+	c.service = c.handler.Service(c.person)
 	return nil
 }
 

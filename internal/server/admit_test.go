@@ -10,10 +10,10 @@ import (
 	"github.com/dogged/dogged/internal/server"
 )
 
-func TestEveryRouteButHealthNeedsAToken(t *testing.T) {
+func TestEveryRouteButHealthAndSignInNeedsAToken(t *testing.T) {
 	run(t, &fake{}, func(r *rig) {
 		for _, route := range server.Routes() {
-			if strings.HasSuffix(route, "/healthz") {
+			if strings.HasSuffix(route, "/healthz") || route == "POST /v1/signin" {
 				continue
 			}
 			line := strings.NewReplacer("{", "", "}", "").Replace(route) + "?token=owner&access_token=owner"

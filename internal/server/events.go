@@ -23,21 +23,27 @@ func events(c *call) error {
 	if err != nil {
 		return err
 	}
-	if err := c.handler.limiter.openStream(c.person); err != nil {
-		return err
-	}
-	defer c.handler.limiter.closeStream(c.person)
 	// Events may stay silent for days, so it is Get that says whether there is a session.
 	session, err := c.service.Get(c.Context(), c.session())
 	if err != nil {
 		return err
 	}
+	return c.stream(func(ctx context.Context, s *stream) error {
+		if err := s.write(""); err != nil {
+			return err
+		}
+		return relay(s, c.service.Events(ctx, session.ID, after, follow), frameOf)
+	})
+}
 
-	c.reply.Header().Set("Content-Type", "text/event-stream")
-	c.reply.Header().Set("X-Accel-Buffering", "no")
-	if err := c.reply.flush(); err != nil {
+// stream replies with the frames that produce sends. The headers go with the first.
+func (c *call) stream(produce func(context.Context, *stream) error) error {
+	if err := c.handler.limiter.openStream(c.person); err != nil {
 		return err
 	}
+	defer c.handler.limiter.closeStream(c.person)
+	c.reply.Header().Set("Content-Type", "text/event-stream")
+	c.reply.Header().Set("X-Accel-Buffering", "no")
 
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
@@ -55,7 +61,7 @@ func events(c *call) error {
 		}
 	})
 
-	err = s.copy(c.service.Events(ctx, session.ID, after, follow))
+	err := produce(ctx, s)
 	if err = cmp.Or(context.Cause(ctx), err); err == nil {
 		return nil
 	}
@@ -84,7 +90,7 @@ type stream struct {
 	mu   sync.Mutex
 }
 
-func (s *stream) copy(items iter.Seq2[api.Item, error]) error {
+func relay[T any](s *stream, items iter.Seq2[T, error], frameOf func(T) (string, error)) error {
 	for item, err := range items {
 		if err != nil {
 			return err
@@ -116,10 +122,10 @@ func (s *stream) keepAlive(ctx context.Context) error {
 	}
 }
 
-// send writes only to a person whose token is still good.
+// send writes only to a person whose token or sign-in is still good.
 func (s *stream) send(frame string) error {
-	if person, known := s.call.handler.Authenticate(s.call.token); !known || person != s.call.person {
-		return refuse(api.Unauthorized, "your token has been revoked: ask the owner for a new one")
+	if person, known := s.call.identify(); !known || person != s.call.person {
+		return refuse(api.Unauthorized, "your token has been revoked, or you have signed out: sign in again, or ask the owner for a new token")
 	}
 	return s.write(frame)
 }

@@ -7,6 +7,7 @@ info:
     A reply may gain fields, which a client should ignore.
 security:
   - token: []
+  - {cookie: [], page: []}
 
 paths:
   /healthz:
@@ -236,9 +237,123 @@ paths:
         "200": {$ref: "#/components/responses/Download"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/sessions/{id}/log:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: log
+      summary: Read the last events before a seq.
+      parameters:
+        - {name: before, in: query, description: The end of the log if absent or 0., schema: {type: integer, format: int64, minimum: 0}}
+        - {name: limit, in: query, description: 200 if absent or 0., schema: {type: integer, minimum: 0, maximum: 5000}}
+        - {name: types, in: query, description: "Only events of these types, separated by commas.", schema: {type: string}}
+      responses:
+        "200":
+          description: The events.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Log"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}/read:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: read
+      summary: Say how far this user has read. The mark never moves back.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ReadMark"}}}
+      responses:
+        "204": {description: Marked.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}/typing:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: typing
+      summary: Say that a message may be on its way, which puts off the server's idle exit.
+      responses:
+        "204": {description: Noted.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}/blobs/{name}:
+    parameters:
+      - {$ref: "#/components/parameters/id"}
+      - {name: name, in: path, required: true, description: 'The "blob" of an image or file in the log.', schema: {type: string}}
+    get:
+      operationId: blob
+      summary: Download an image or a file that the session's log names.
+      responses:
+        "200": {$ref: "#/components/responses/Download"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sessions/{id}/outputs/{name}:
+    parameters:
+      - {$ref: "#/components/parameters/id"}
+      - {name: name, in: path, required: true, description: '"out" and the seq at which the tool call or check started.', schema: {type: string}}
+    get:
+      operationId: output
+      summary: Download all that is kept of a command whose event has only a part.
+      responses:
+        "200": {$ref: "#/components/responses/Download"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/events:
+    get:
+      operationId: watch
+      summary: Follow some sessions' logs, and every session's row, in one stream.
+      parameters:
+        - {name: sessions, in: query, description: "Up to 100 of ID:AFTER, separated by commas. Ids must be whole.", schema: {type: string}}
+      responses:
+        "200":
+          description: >-
+            Server-sent events, by name: "event" holds an EventFrame, "delta" a DeltaFrame, "session" a Session,
+            "deleted" a DeletedFrame, and "error" a Failure. No change after the headers is missed.
+          content: {text/event-stream: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/signin:
+    post:
+      operationId: signIn
+      summary: Sign a browser in.
+      security: []
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SignIn"}}}
+      responses:
+        "200":
+          description: Signed in. The cookie comes with it.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SignedIn"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: signOut
+      summary: Sign this browser out.
+      responses:
+        "204": {description: Signed out.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/links:
+    post:
+      operationId: link
+      summary: Make a code that signs a browser in as this user, once, within an hour.
+      responses:
+        "200":
+          description: The code.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Link"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/me:
+    get:
+      operationId: me
+      summary: Say who is asking, and whether the server is ready for work.
+      responses:
+        "200":
+          description: The user.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Me"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
+    cookie: {type: apiKey, in: cookie, name: dogged7433, description: "From /v1/signin. Its name ends in the server's port."}
+    page: {type: apiKey, in: header, name: X-Dogged-Page, description: From /v1/signin.}
 
   parameters:
     id: {name: id, in: path, required: true, description: "A session's id, or its first letters.", schema: {type: string}}
@@ -547,3 +662,59 @@ components:
       properties:
         text: {type: string}
         reasoning: {type: boolean}
+
+    # Viewing
+
+    Log:
+      type: object
+      required: [events, more]
+      properties:
+        events: {type: array, description: Oldest first., items: {$ref: "#/components/schemas/Event"}}
+        more: {type: boolean, description: There are earlier ones.}
+    ReadMark:
+      type: object
+      additionalProperties: false
+      required: [seq]
+      properties: {seq: {type: integer, format: int64, minimum: 0}}
+    EventFrame:
+      type: object
+      required: [session, event]
+      properties: {session: {type: string}, event: {$ref: "#/components/schemas/Event"}}
+    DeltaFrame:
+      type: object
+      required: [session, text]
+      properties: {session: {type: string}, text: {type: string}, reasoning: {type: boolean}}
+    DeletedFrame: {type: object, required: [session], properties: {session: {type: string}}}
+
+    # Signing in
+
+    SignIn:
+      description: It needs one of code and token.
+      type: object
+      additionalProperties: false
+      properties: {code: {type: string}, token: {type: string}}
+    SignedIn:
+      type: object
+      required: [page]
+      properties: {page: {type: string, description: "To be sent with every request, as the header X-Dogged-Page."}}
+    Link:
+      type: object
+      required: [code]
+      properties: {code: {type: string, description: "For the address /#code=CODE."}}
+    Role: {type: string, enum: [owner, member]}
+    Me:
+      type: object
+      required: [name, role, version, ready, defaults]
+      properties:
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        version: {type: string, description: Of the server.}
+        ready: {type: boolean, description: "A new session would have a model, and that model its key."}
+        defaults:
+          type: object
+          properties:
+            dir: {type: string, description: "A folder to offer, or empty for a member."}
+            model: {type: string}
+            computer: {type: string}
+            review: {type: string}
+            limits: {$ref: "#/components/schemas/Limits"}

@@ -26,7 +26,7 @@ const (
 )
 
 // decode reads a JSON object, whatever the Content-Type: curl sends a wrong one
-// by default, and a token that no browser adds by itself already stops forged forms.
+// by default, and a header that no browser adds by itself already stops forged forms.
 func (c *call) decode(into any, limit int64) error {
 	data, err := c.readBody(limit)
 	if err != nil {
@@ -55,12 +55,17 @@ func (c *call) decode(into any, limit int64) error {
 
 func (c *call) readBody(limit int64) ([]byte, error) {
 	tooLarge := func() error {
+		if limit < maxBody {
+			return refuse(api.TooLarge, "the body is larger than this route's %d KiB: send less", limit>>10)
+		}
 		return refuse(api.TooLarge, "the body is larger than this route's %d MiB: send less, or put large files in the session's folder", limit>>20)
 	}
 	if c.ContentLength > limit {
 		return nil, tooLarge()
 	}
-	_ = c.reply.control.SetReadDeadline(time.Now().Add(uploadTime))
+	if c.person.Name != "" {
+		_ = c.reply.control.SetReadDeadline(time.Now().Add(uploadTime))
+	}
 	data, err := io.ReadAll(http.MaxBytesReader(nil, c.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge()

@@ -12,7 +12,7 @@ import (
 //go:embed openapi.yaml
 var description []byte
 
-// healthPath is the one path that needs no token.
+// healthPath needs no token.
 const healthPath = "/healthz"
 
 // methods serve one path. Each either replies or returns the error to reply with.
@@ -24,6 +24,10 @@ var routes = map[string]methods{
 	"/v1/openapi.yaml":                      {"GET": describe},
 	"/v1/commands":                          {"GET": commands},
 	"/v1/backup":                            {"GET": backup},
+	signInPath:                              {"POST": signIn, "DELETE": signOut},
+	"/v1/links":                             {"POST": link},
+	"/v1/me":                                {"GET": me},
+	"/v1/events":                            {"GET": watch},
 	"/v1/sessions":                          {"GET": list, "POST": create},
 	"/v1/sessions/{id}":                     {"GET": get, "PATCH": update, "DELETE": erase},
 	"/v1/sessions/{id}/messages":            {"POST": send},
@@ -35,6 +39,11 @@ var routes = map[string]methods{
 	"/v1/sessions/{id}/diff":                {"GET": diff},
 	"/v1/sessions/{id}/undo":                {"POST": undo},
 	"/v1/sessions/{id}/export":              {"GET": export},
+	"/v1/sessions/{id}/log":                 {"GET": logPart},
+	"/v1/sessions/{id}/read":                {"POST": read},
+	"/v1/sessions/{id}/typing":              {"POST": typing},
+	"/v1/sessions/{id}/blobs/{name}":        {"GET": blob},
+	"/v1/sessions/{id}/outputs/{name}":      {"GET": output},
 }
 
 func (c *call) session() string { return c.PathValue("id") }

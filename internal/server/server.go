@@ -6,6 +6,7 @@ package server
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"maps"
 	"net/http"
@@ -14,14 +15,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dogged/dogged/internal/admin"
 	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/users"
 )
 
-// Options configures a Handler. Service and Authenticate are required.
+// Options configures a Handler. All but Page, Hosts and Log are required.
 type Options struct {
 	// Service returns the service that acts for a person.
 	Service func(event.Person) api.Service
+	Viewer  func(event.Person) api.Viewer
+	Admin   *admin.Admin
+	// Page is the web page's files.
+	Page fs.FS
+	// SignIns admits browsers, as Authenticate does tokens.
+	SignIns *users.SignIns
 	// Authenticate is asked for each request, and again all through an event stream.
 	Authenticate func(token string) (event.Person, bool)
 	// Hosts are the server's names, besides localhost and IP addresses. Ports are ignored.
@@ -30,18 +39,19 @@ type Options struct {
 	Log *slog.Logger
 }
 
-// Handler serves the API.
+// Handler serves the API and the web page.
 func Handler(o Options) http.Handler { return newHandler(o, defaultLimits) }
 
 type handler struct {
 	Options
 	limiter *limiter
 	mux     *http.ServeMux
+	page    map[string]methods
 }
 
 func newHandler(o Options, l limits) *handler {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
-	h := &handler{Options: o, limiter: newLimiter(l), mux: http.NewServeMux()}
+	h := &handler{Options: o, limiter: newLimiter(l), mux: http.NewServeMux(), page: pageFiles(o.Page)}
 	for pattern, methods := range routes {
 		h.mux.Handle(pattern, h.resource(methods))
 	}
@@ -59,6 +69,10 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.resource(nil).ServeHTTP(w, r)
 		return
 	}
+	if file := h.page[r.URL.Path]; file != nil {
+		h.resource(file).ServeHTTP(w, r)
+		return
+	}
 	h.mux.ServeHTTP(w, r)
 }
 
@@ -69,7 +83,6 @@ type call struct {
 	reply    *reply
 	bodyRead bool
 
-	token   string
 	person  event.Person
 	service api.Service
 }

@@ -30,7 +30,7 @@ func Engine(c *config.Config) (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	pool, err := provider.NewPool(provider.Options{Getenv: os.Getenv, CAFile: c.Get("ca_file").Text, Silence: silence})
+	pool, err := provider.NewPool(provider.Options{Getenv: c.Getenv, CAFile: c.Get("ca_file").Text, Silence: silence})
 	if err != nil {
 		return nil, err
 	}

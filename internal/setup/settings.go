@@ -105,7 +105,7 @@ func mainModel(c *config.Config) (model.Endpoint, error) {
 	named := c.Get("model")
 	if named.Layer == config.Unset {
 		var found bool
-		if named.Text, found = catalog.Detect(os.Getenv); !found {
+		if named.Text, found = catalog.Detect(c.Getenv); !found {
 			return model.Endpoint{}, fmt.Errorf("%w.\n\n%s", ErrNoModel, catalog.SetupHelp())
 		}
 	}
@@ -137,10 +137,10 @@ func choiceInFile(c *config.Config, id string) catalog.Choice {
 }
 
 // NeedKeys refuses settings whose models lack a key.
-func NeedKeys(s event.Settings) error {
-	_, err := catalog.Key(s.Model, os.Getenv)
+func NeedKeys(c *config.Config, s event.Settings) error {
+	_, err := catalog.Key(s.Model, c.Getenv)
 	if err == nil && s.Fallback != nil {
-		_, err = catalog.Key(*s.Fallback, os.Getenv)
+		_, err = catalog.Key(*s.Fallback, c.Getenv)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrNoKey, err)

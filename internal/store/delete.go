@@ -75,6 +75,7 @@ const deleteSession = `
 	DELETE FROM checkpoints WHERE session = ?1;
 	DELETE FROM message_ids WHERE session = ?1;
 	DELETE FROM passages WHERE session = ?1;
+	DELETE FROM reads WHERE session = ?1;
 	DELETE FROM uses WHERE session = ?1;
 	DELETE FROM sessions WHERE id = ?1;
 	INSERT OR IGNORE INTO erasures (session) VALUES (?1)`

@@ -2,6 +2,7 @@ package store
 
 import (
 	"archive/tar"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -175,7 +176,7 @@ func verifyDatabase(ctx context.Context, dir string) (err error) {
 		return badArchive(errors.New(verdict))
 	}
 	_, err = s.writer.ExecContext(ctx, `PRAGMA journal_mode = WAL`) // a copy does not keep the mode
-	return err
+	return cmp.Or(err, s.upgrade(ctx))
 }
 
 func (s *Store) install(staged string) error {

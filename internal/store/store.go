@@ -15,9 +15,6 @@ import (
 	_ "modernc.org/sqlite" // registers the driver
 )
 
-// schemaVersion is the layout that this release writes, and the newest that it opens.
-const schemaVersion = 1
-
 // busyTimeout is how long a writer waits for another process's transaction.
 const busyTimeout = 30 * time.Second
 
@@ -71,6 +68,9 @@ func (s *Store) prepare(ctx context.Context) error {
 	if err == nil && version == 0 {
 		version, err = s.create(ctx)
 	}
+	if err == nil && version < schemaVersion {
+		err = s.upgrade(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -103,10 +103,7 @@ func (s *Store) create(ctx context.Context) (int, error) {
 	}); err != nil {
 		return 0, err
 	}
-	return schemaVersion, s.transact(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, fmt.Sprintf("%s PRAGMA user_version = %d;", schema, schemaVersion))
-		return err
-	})
+	return schemaVersion, s.upgrade(ctx)
 }
 
 // transact runs fn in a write transaction, which is on the disk when it returns.

@@ -30,6 +30,7 @@ func (s *Store) WatchOutsiders() (changed <-chan struct{}, stop func()) { return
 type watches struct {
 	mu       sync.Mutex
 	channels map[string]map[chan struct{}]bool // by session
+	feeds    []*Feed
 	timer    *time.Timer
 	next     time.Time // of the poll; zero if none is set
 	seen     int64     // the database's version at the last poll
@@ -62,7 +63,11 @@ func (w *watches) remove(id string, channel chan struct{}) {
 func (w *watches) notify(id string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	for _, f := range w.feeds {
+		f.changed[id] = true
+	}
 	signal(w.channels[id])
+	signal(w.channels[everyone])
 }
 
 func signal(channels map[chan struct{}]bool) {
@@ -100,6 +105,9 @@ func (s *Store) poll() {
 	defer w.mu.Unlock()
 	// On an error the watchers are woken too: their own reads will report it.
 	if err != nil || version != w.seen {
+		for _, f := range w.feeds {
+			f.outsiders = true
+		}
 		for _, channels := range w.channels {
 			signal(channels)
 		}

@@ -1,0 +1,104 @@
+package desk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/output"
+)
+
+const (
+	defaultLogged = 200
+	maxLogged     = 5000
+)
+
+// news are the events that make a session unread.
+var news = []string{event.TurnEnded{}.Type(), event.GoalStopped{}.Type(), event.CardSent{}.Type()}
+
+var outputName = regexp.MustCompile(`^out\d{1,18}$`)
+
+// Viewer returns one person's view of all sessions.
+func (d *Desk) Viewer(p event.Person) api.Viewer { return service{Desk: d, person: p} }
+
+func (s service) Log(ctx context.Context, prefix string, q api.LogQuery) (api.Log, error) {
+	if q.Limit < 0 || q.Limit > maxLogged {
+		return api.Log{}, invalid(fmt.Errorf("the limit must be from 1 to %d", maxLogged))
+	}
+	id, err := s.find(ctx, prefix)
+	if err != nil {
+		return api.Log{}, err
+	}
+	limit := cmp.Or(q.Limit, defaultLogged)
+	events, err := s.engine.Store.Before(ctx, id, cmp.Or(q.Before, math.MaxInt64), limit+1, q.Types...)
+	if len(events) > limit {
+		return api.Log{Events: events[1:], More: true}, err
+	}
+	return api.Log{Events: append([]event.Event{}, events...)}, err
+}
+
+func (s service) Read(ctx context.Context, prefix string, seq int64) error {
+	if seq < 0 {
+		return invalid(errors.New(`"seq" must be that of the last event seen`))
+	}
+	id, err := s.find(ctx, prefix)
+	if err != nil {
+		return err
+	}
+	return s.engine.Store.MarkRead(ctx, id, s.person.Name, seq)
+}
+
+// Typing changes nothing here. As a request, it puts off the server's idle exit.
+func (s service) Typing(ctx context.Context, prefix string) error {
+	_, err := s.find(ctx, prefix)
+	return err
+}
+
+func (s service) Blob(ctx context.Context, prefix, name string, w io.Writer) error {
+	id, err := s.find(ctx, prefix)
+	if err != nil {
+		return err
+	}
+	if named, err := s.engine.Store.NamesBlob(ctx, id, name); err != nil {
+		return err
+	} else if !named {
+		return &api.Error{Code: api.NotFound, Message: fmt.Sprintf(`the session has no image or file %q: give the "blob" of one of its events`, name)}
+	}
+	data, err := s.engine.Store.Blob(name)
+	if err == nil {
+		_, err = w.Write(data)
+	}
+	return err
+}
+
+func (s service) Output(ctx context.Context, prefix, name string, w io.Writer) error {
+	if !outputName.MatchString(name) {
+		return invalid(fmt.Errorf(`%q is not an output's name: give "out" and the seq at which its step started, as in out12`, name))
+	}
+	id, err := s.find(ctx, prefix)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(s.engine.Store.OutputDir(id), name)
+	file, err := os.Open(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && output.Expired(path):
+		return &api.Error{Code: api.NotFound, Message: "that output has expired; raise keep_outputs to keep them longer"}
+	case errors.Is(err, fs.ErrNotExist):
+		return &api.Error{Code: api.NotFound, Message: fmt.Sprintf("there is no output %s: a short one is whole in its event", name)}
+	case err != nil:
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}

@@ -1,0 +1,57 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/dogged/dogged/internal/event"
+)
+
+// ofTypes is true of an event whose type is in a JSON list. It spares decoding the
+// others: every event begins {"type":"NAME", and no name is longer than 40 bytes.
+const ofTypes = `substr(data, 10, instr(substr(data, 10, 41), '"') - 1) IN (SELECT value FROM json_each(?))`
+
+func jsonList(items []string) string {
+	data, _ := json.Marshal(items) // strings always can be
+	return string(data)
+}
+
+// Before returns a session's last events before a Seq, oldest first: of any type, or of those given.
+func (s *Store) Before(ctx context.Context, id string, seq int64, limit int, types ...string) ([]event.Event, error) {
+	where, args := `seq < ?`, []any{seq}
+	if len(types) > 0 {
+		where, args = where+` AND `+ofTypes, append(args, jsonList(types))
+	}
+	events, err := s.read(ctx, id, where+` ORDER BY seq DESC LIMIT ?`, append(args, limit)...)
+	slices.Reverse(events)
+	return events, s.explain(err)
+}
+
+// MarkRead records how far a user has read a session. It never moves back, nor past the log's end.
+func (s *Store) MarkRead(ctx context.Context, id, user string, seq int64) error {
+	result, err := s.writer.ExecContext(ctx, `
+		INSERT INTO reads (session, user, seq) SELECT id, ?, min(?, head) FROM sessions WHERE id = ?
+		ON CONFLICT DO UPDATE SET seq = excluded.seq WHERE excluded.seq > seq`, user, seq, id)
+	if err != nil {
+		return s.explain(err)
+	}
+	if moved, _ := result.RowsAffected(); moved > 0 { // SQLite always knows
+		s.watches.notify(id)
+	}
+	return nil
+}
+
+// Unread reports whether a session has an event of these types after a user's mark.
+func (s *Store) Unread(ctx context.Context, id, user string, types ...string) (unread bool, err error) {
+	err = s.readers.QueryRowContext(ctx, `SELECT EXISTS (
+		SELECT 1 FROM events WHERE session = ?1 AND seq > coalesce((SELECT seq FROM reads WHERE session = ?1 AND user = ?2), 0) AND `+ofTypes+`)`,
+		id, user, jsonList(types)).Scan(&unread)
+	return unread, s.explain(err)
+}
+
+// NamesBlob reports whether an event of the session points to a blob.
+func (s *Store) NamesBlob(ctx context.Context, id, name string) (bool, error) {
+	found, err := column(ctx, s.readers, `SELECT name FROM uses WHERE session = ? AND kind = ? AND name = ?`, id, blobs, name)
+	return len(found) > 0, s.explain(err)
+}

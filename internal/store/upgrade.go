@@ -1,0 +1,35 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+)
+
+// upgrades lead from each layout to the next, starting from schema.sql's. Only add to the end.
+var upgrades = [...]string{
+	// How far each user has read each session.
+	`CREATE TABLE reads (
+		session TEXT    NOT NULL,
+		user    TEXT    NOT NULL,
+		seq     INTEGER NOT NULL,
+		PRIMARY KEY (session, user)
+	) WITHOUT ROWID;`,
+}
+
+// schemaVersion is the layout that this release writes, and the newest that it opens.
+const schemaVersion = 1 + len(upgrades)
+
+// upgrade brings an empty or older database to this release's layout, unless another process just has.
+func (s *Store) upgrade(ctx context.Context) error {
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		var version int
+		if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil || version >= schemaVersion {
+			return err
+		}
+		steps := append([]string{schema}, upgrades[:]...)[max(0, version):]
+		_, err := tx.ExecContext(ctx, fmt.Sprintf("%s PRAGMA user_version = %d;", strings.Join(steps, "\n"), schemaVersion))
+		return err
+	})
+}
