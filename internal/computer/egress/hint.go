@@ -35,7 +35,7 @@ var rules = []rule{
 	},
 	{
 		"--allow ",
-		regexp.MustCompile(`(?i)connect|dial unix`),
+		regexp.MustCompile(`(?i)(cannot|can.t|not|failed to|unable to) connect|connect.*(failed|ENOENT|no such file)|dial unix`),
 		patterns(
 			`(?:^|[\s"'=]|unix:(?://)?)(/[\w./@+-]*(?:\.sock(?:et)?|/\.s\.PGSQL\.\d+))\b`,
 			`(?:dial unix|connect ENOENT) (/[\w./@+-]+)`,

@@ -1,0 +1,95 @@
+package egress
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+var update = flag.Bool("update", false, "rewrite what testdata expects")
+
+func save(name string, content []byte) {
+	_ = os.MkdirAll(filepath.Dir(name), 0o700)
+	if err := os.WriteFile(name, content, 0o600); err != nil {
+		panic(err)
+	}
+}
+
+// describe shows settings, with each placeholder as <its value -> its hosts>.
+func describe(s Settings) string {
+	text := fmt.Sprintln("hosts:", s.Hosts, "ports:", s.Ports)
+	for _, line := range slices.Concat(s.Problems, s.Env) {
+		text += line + "\n"
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Files)) {
+		text += fmt.Sprintf("== %s\n%s", name, s.Files[name])
+	}
+	for _, secret := range s.Secrets {
+		text = strings.ReplaceAll(text, secret.Placeholder, fmt.Sprintf("<%s -> %s>", secret.Value, strings.Join(secret.Hosts, " ")))
+	}
+	return text
+}
+
+// Each archive is a home folder. Its comment is the environment, and its last file what is carried in.
+func TestMirrors(t *testing.T) {
+	for _, name := range must(filepath.Glob("testdata/*.txtar")) {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			archive := must(txtar.ParseFile(name))
+			want := &archive.Files[len(archive.Files)-1]
+			for _, saved := range []struct{ mark, ending string }{{"", "\n"}, {"\ufeff", "\r\n"}} {
+				home := t.TempDir()
+				t.Chdir(home)
+				for _, f := range archive.Files {
+					save(f.Name, []byte(saved.mark+strings.ReplaceAll(string(f.Data), "\n", saved.ending)))
+				}
+				s := readMirrors(strings.Split(strings.ReplaceAll(string(archive.Comment), "$HOME", home), "\n"), home, home+"/etc")
+				if carried := fmt.Sprintf("%s %s %s", s.Env, s.Files, s.Problems); strings.Contains(carried, "SECRET") {
+					t.Errorf("a credential is carried in: %s", carried)
+				}
+				if *update {
+					want.Data = []byte(describe(s))
+				}
+				if diff := cmp.Diff(string(want.Data), describe(s)); diff != "" {
+					t.Error(diff)
+				}
+			}
+			if *update {
+				save(filepath.Join(here, name), txtar.Format(archive))
+			}
+		})
+	}
+}
+
+var here = must(os.Getwd())
+
+func TestCustomAuthoritiesComeWithoutKeys(t *testing.T) {
+	home, a, b := t.TempDir(), newWorld(t).roots(), newWorld(t).roots()
+	save(home+"/a.pem", slices.Concat(a, []byte("-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n")))
+	save(home+"/.npmrc", fmt.Appendf(nil, "ca[]=%q\ncafile=~/a.pem\n", b))
+	s := readMirrors([]string{"NODE_EXTRA_CA_CERTS=" + home + "/a.pem"}, home, home)
+	if want := slices.Concat(b, a); !bytes.Equal(s.CAs, want) || !bytes.Contains(New(Config{Mirrors: s}).Roots(), want) {
+		t.Errorf("got %s", s.CAs)
+	}
+}
+
+func TestWriteFilesStaysInTheHome(t *testing.T) {
+	home, outside := t.TempDir(), t.TempDir()
+	s := Settings{Files: map[string][]byte{".cargo/config.toml": []byte("x")}}
+	if err := s.WriteFiles(home); err != nil || string(must(os.ReadFile(home+"/.cargo/config.toml"))) != "x" {
+		t.Fatal(err)
+	}
+	_ = os.RemoveAll(home + "/.cargo")
+	_ = os.Symlink(outside, home+"/.cargo")
+	if err := s.WriteFiles(home); err == nil || len(must(os.ReadDir(outside))) > 0 {
+		t.Errorf("a link was followed: %v", err)
+	}
+}
