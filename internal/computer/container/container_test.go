@@ -1,0 +1,205 @@
+package container
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dogged/dogged/internal/computer"
+	"github.com/dogged/dogged/internal/computer/computertest"
+	"github.com/dogged/dogged/internal/computer/egress"
+)
+
+func TestContract(t *testing.T) {
+	o, spec := podman(t), computer.Spec{State: os.Getenv(storeVariable) + "/state"}
+	computertest.Run(t, func(dir, session string) (computer.Computer, error) {
+		spec := spec
+		spec.Dir, spec.Session = dir, session
+		return Open(spec, o)
+	})
+}
+
+func containers(t *testing.T, o Options, spec computer.Spec) int {
+	return len(must(must(findEngine(o)).labelled(t.Context(), sessionLabel+"="+spec.Session)))
+}
+
+func TestPackagesLastAndNothingRunsBetweenSessions(t *testing.T) {
+	t.Parallel()
+	o, spec := podman(t), newSpec(t)
+	spec.State = t.TempDir()
+	archive := httptest.NewServer(http.FileServer(http.Dir(spec.Dir + "/archive")))
+	defer archive.Close()
+	spec.Network.Proxy = egress.New(egress.Config{
+		Resolve: func(context.Context, string) ([]netip.Addr, error) {
+			return []netip.Addr{netip.MustParseAddr("192.0.2.1")}, nil
+		},
+		Dial: func(context.Context, string, string) (net.Conn, error) {
+			return net.Dial("tcp", archive.Listener.Addr().String())
+		},
+	}).Serve
+
+	first := open(t, spec, o)
+	if err := first.EndLeftovers(t.Context()); err != nil || containers(t, o, spec) != 0 {
+		t.Fatalf("a container is there before its first use (%v)", err)
+	}
+	want(t, first, `set -e; mkdir -p p/DEBIAN p/usr/bin archive; echo 'echo hello' >p/usr/bin/greet; chmod -R 755 p
+		printf 'Package: greet\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: greets\n' >p/DEBIAN/control
+		dpkg-deb -b p archive/greet.deb >/dev/null; cd archive
+		printf 'Filename: greet.deb\nSize: %s\nSHA256: %.64s\n' $(stat -c %s greet.deb) "$(sha256sum greet.deb)" | cat ../p/DEBIAN/control - >Packages
+		rm -rf /etc/apt/sources.list.d; echo 'deb [trusted=yes] http://deb.debian.org/ ./' >/etc/apt/sources.list
+		(apt-get update && apt-get install -y greet) >log 2>&1 || cat log
+		echo mine >~/note; greet`, "hello")
+	if err := Reset(t.Context(), spec.State, o); err == nil || containers(t, o, spec) != 1 {
+		t.Fatalf("Reset went ahead under a session (%v)", err)
+	}
+	if err := first.Close(); err != nil || containers(t, o, spec) != 0 {
+		t.Fatalf("a container is left after Close (%v)", err)
+	}
+
+	second := open(t, spec, o)
+	want(t, second, `greet; cat ~/note; dpkg-query -Wf '${Status}' greet`, "hello\nmine\ninstall ok installed")
+	want(t, open(t, newSpec(t), o), "command -v greet || echo not for other agents", "not for other agents")
+
+	second.Close()
+	name := readSystem(spec.State).Name
+	if err := Reset(t.Context(), spec.State, o); err != nil || strings.Contains(must(must(findEngine(o)).output(t.Context(), "volume", "ls")), name) {
+		t.Errorf("volumes are left after Reset (%v)", err)
+	}
+}
+
+func TestEachSessionSeesAndChangesOnlyWhatItMay(t *testing.T) {
+	t.Parallel()
+	o, spec := podman(t), newSpec(t)
+	outside := spec.Dir
+	spec.Dir += `/odd, "name": a=b`
+	write(t, outside, "private", "shared/data", "shared/keys/id")
+	write(t, spec.Dir, ".git/config", "a/tests/t", "a/code", ".env", "data/log")
+	if err := os.Symlink(outside+"/private", spec.Dir+"/link"); err != nil {
+		t.Fatal(err)
+	}
+	reader := spec
+	reader.Session, reader.ReadOnly = "reader", true
+	spec.Protect = []string{"a/tests/t", "a/tests", "link", "missing", "data/log"}
+	spec.Share = []string{outside + "/shared", outside + "/gone"}
+	spec.Hide = []string{outside + "/shared/keys", outside + "/shared/keys/id", spec.Dir + "/.env", spec.Dir + "/data"}
+
+	c := open(t, spec, o)
+	want(t, c, `echo new >a/code; : >.git/index; cat a/tests/t .env ../shared/data; ls -A data ../shared/keys`, "a/tests/tshared/data../shared/keys:\n\ndata:")
+	wantRefused(t, c, "cat link", "cat ../private", ": >../shared/data", ": >.git/config", ": >.git/hooks/pre-commit", "mv .git old",
+		": >a/tests/t", ": >a/tests/new", "mv a b", "rm .env", ": >"+guestPath, "cat /proc/1/environ")
+	want(t, c, "grep -E 'CapEff|NoNewPrivs' /proc/self/status | cut -f2; ls /sys/class/net", "00000000000004eb\n1\nlo")
+
+	r := open(t, reader, o)
+	want(t, r, "cat a/code .env", "new\n.env")
+	wantRefused(t, r, ": >a/code", ": >new", "ls ../shared")
+	if err := r.WriteFile("new", strings.NewReader(""), 0o644); err == nil {
+		t.Error("a file was written in a read-only workspace")
+	}
+}
+
+func TestAWorkspaceInsideAHiddenFolder(t *testing.T) {
+	t.Parallel()
+	o, spec := podman(t), newSpec(t)
+	write(t, spec.Dir, "seen", "data/vault", "data/work/file", "data/work/key")
+	spec.Share, spec.Hide, spec.Dir = []string{spec.Dir}, []string{spec.Dir + "/data", spec.Dir + "/data/work/key"}, spec.Dir+"/data/work"
+	want(t, open(t, spec, o), ": >new; ls ..; cat key file ../../seen", "work\ndata/work/fileseen")
+}
+
+func TestOnlyAllowedPortsAreReached(t *testing.T) {
+	t.Parallel()
+	o, spec := podman(t), newSpec(t)
+	var ports []int
+	for range 2 {
+		l := must(net.Listen("tcp", "127.0.0.1:0"))
+		defer l.Close()
+		go func() {
+			for conn, err := l.Accept(); err == nil; conn, err = l.Accept() {
+				fmt.Fprintln(conn, "the host")
+				conn.Close()
+			}
+		}()
+		ports = append(ports, l.Addr().(*net.TCPAddr).Port)
+	}
+	spec.Network.Ports = ports[:1]
+	c := open(t, spec, o)
+	want(t, c, fmt.Sprint("cat </dev/tcp/127.0.0.1/", ports[0]), "the host")
+	wantRefused(t, c, fmt.Sprint("cat </dev/tcp/127.0.0.1/", ports[1]))
+}
+
+func TestAContainerEndsThoughItsGuestIsStopped(t *testing.T) {
+	t.Parallel()
+	o, spec := podman(t), newSpec(t)
+	c := open(t, spec, o).(*container)
+	must(c.Start(t.Context(), computer.Command{Output: io.Discard, Script: "mkfifo go done; exec 3<>done; : >ready; read <go; kill -STOP $PPID; echo >&3; sleep 600"}))
+	want(t, c, "until [ -e ready ]; do sleep 0.01; done", "")
+	done := must(os.Open(spec.Dir + "/done"))
+	defer done.Close()
+	if err := os.WriteFile(spec.Dir+"/go", []byte("\n"), 0); err != nil {
+		t.Fatal(err)
+	}
+	must(bufio.NewReader(done).ReadString('\n'))
+	c.Disconnect()
+	must(io.ReadAll(done)) // ends with the last process that holds it
+	want(t, c, "echo again", "again")
+}
+
+func TestProbe(t *testing.T) {
+	t.Parallel()
+	o := podman(t)
+	if held, err := Probe(t.Context(), o); err != nil || held.Backend != "podman" || !held.ReadOnly {
+		t.Errorf("Probe = %+v, %v", held, err)
+	}
+	for advice, bad := range map[string]Options{
+		"install the container engine": {Engine: []string{"no-such-engine"}},
+		"does not answer":              {Engine: []string{"false"}},
+		"dogged computer build":        {Engine: o.Engine, ImageDir: t.TempDir()},
+		"not the name of an image":     {Engine: o.Engine, Image: "--privileged"},
+		"a Linux build":                {Engine: o.Engine, Image: "any", Guest: filepath.Join(t.TempDir(), "none")},
+	} {
+		if _, err := Probe(t.Context(), bad); err == nil || !strings.Contains(err.Error(), advice) {
+			t.Errorf("Probe(%+v) = %v, want %q", bad, err, advice)
+		}
+	}
+}
+
+func TestTheHostsOwnPathsAreLeftOut(t *testing.T) {
+	dir, elsewhere := t.TempDir(), t.TempDir()
+	kept := []string{"DATA=" + dir + "/data", "PREFIX=/api/v1", "URL=https://example.com/", "PGHOST=" + elsewhere + "/pg", "MODE=test"}
+	write(t, elsewhere, "pg/socket", "jdk/java")
+	got := environment(computer.Spec{
+		Dir: dir, Network: computer.Network{Sockets: []string{elsewhere + "/pg/socket"}},
+		Env: append([]string{"PATH=/nowhere", "JAVA_HOME=" + elsewhere + "/jdk", "LC_ALL=de_DE"}, kept...),
+	})
+	if want := append(kept, "HOME="+homePath, "TMPDIR=/tmp", "LANG=C.UTF-8"); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// BenchmarkWake measures a session's first command and its Close.
+func BenchmarkWake(b *testing.B) {
+	o, spec := podman(b), newSpec(b)
+	want(b, open(b, spec, o), ":", "")
+	for b.Loop() {
+		c := open(b, spec, o)
+		want(b, c, ":", "")
+		c.Close()
+	}
+}
+
+func BenchmarkCommand(b *testing.B) {
+	c := open(b, newSpec(b), podman(b))
+	want(b, c, ":", "")
+	for b.Loop() {
+		want(b, c, ":", "")
+	}
+}

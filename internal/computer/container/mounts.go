@@ -1,0 +1,156 @@
+package container
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dogged/dogged/internal/computer"
+)
+
+// Where Dogged's own things are, inside.
+const (
+	guestPath = "/.dogged/guest"
+	homePath  = "/.dogged/home"
+)
+
+// A mount shows a file or folder of the host.
+type mount struct {
+	source, target string
+	writable       bool
+}
+
+// String is the value of --mount, which is a line of CSV.
+func (m mount) String() string {
+	fields := []string{"type=bind", "source=" + m.source, "target=" + m.target}
+	if !m.writable {
+		fields = append(fields, "readonly")
+	}
+	var line strings.Builder
+	_ = csv.NewWriter(&line).WriteAll([][]string{fields}) // a Builder does not fail
+	return strings.TrimSuffix(line.String(), "\n")
+}
+
+// within reports whether path is dir or lies below it.
+func within(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}
+
+func withinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
+}
+
+// plan holds mounts by their targets.
+type plan map[string]mount
+
+func (p plan) show(path string, writable bool) { p[path] = mount{path, path, writable} }
+
+// planMounts gives what a session's container shows of the host, parents first. Kept
+// are the folders that it has in common with other sessions.
+func planMounts(spec computer.Spec, program string, kept []string) ([]mount, error) {
+	if info, err := os.Stat(spec.Dir); err != nil || !info.IsDir() || spec.Dir == "/" {
+		return nil, fmt.Errorf("%s cannot be a container's workspace; work in a project's folder", spec.Dir)
+	}
+	p := plan{guestPath: {program, guestPath, false}, homePath: {Home(spec.State), homePath, true}}
+	p.show(spec.Dir, !spec.ReadOnly)
+	shown := []string{spec.Dir}
+	for _, path := range spec.Share {
+		if _, err := os.Stat(path); err == nil && !within(path, spec.Dir) && !withinAny(path, spec.Hide) {
+			p.show(path, false)
+			shown = append(shown, path)
+		}
+	}
+	// Elsewhere the guest makes the socket. Here, other sessions would find that one.
+	for _, socket := range spec.Network.Sockets {
+		if _, err := os.Stat(socket); err == nil && withinAny(socket, kept) && !withinAny(socket, shown) {
+			p.show(socket, false)
+		}
+	}
+	if !spec.ReadOnly {
+		for _, path := range slices.Concat(gitControls(spec.Dir), spec.Protect) {
+			p.protect(spec.Dir, filepath.Join(spec.Dir, path))
+		}
+	}
+	for _, path := range slices.Sorted(slices.Values(spec.Hide)) {
+		if err := p.hide(spec, path, shown); err != nil {
+			return nil, fmt.Errorf("hiding %s: %w", path, err)
+		}
+	}
+	mounts := make([]mount, 0, len(p))
+	for _, target := range slices.Sorted(maps.Keys(p)) {
+		mounts = append(mounts, p[target])
+	}
+	return mounts, nil
+}
+
+// gitControls lists what would make the user's own git run a program.
+func gitControls(dir string) []string {
+	if info, err := os.Lstat(filepath.Join(dir, ".git")); err != nil || !info.IsDir() {
+		return []string{".git"} // a file that names the repository, if anything
+	}
+	_ = os.Mkdir(filepath.Join(dir, ".git", "hooks"), 0o755) // only what exists can be held
+	var found []string
+	for _, repository := range []string{".git", ".git/modules/*", ".git/worktrees/*"} {
+		for _, name := range []string{"hooks", "config", "config.worktree", "commondir"} {
+			matches, _ := fs.Glob(os.DirFS(dir), repository+"/"+name) // the pattern is sound
+			found = append(found, matches...)
+		}
+	}
+	return found
+}
+
+// protect makes what a path leads to read-only. If that is outside the workspace,
+// mounting it would show it.
+func (p plan) protect(dir, path string) {
+	if path, err := filepath.EvalSymlinks(path); err == nil && within(path, dir) {
+		p.pin(dir, path)
+		maps.DeleteFunc(p, func(target string, _ mount) bool { return within(target, path) })
+		p.show(path, false)
+	}
+}
+
+// pin makes mount points of the folders between the workspace and path. Otherwise a
+// command could move one aside, and put something else where path was.
+func (p plan) pin(dir, path string) {
+	if path == dir || !within(path, dir) {
+		return
+	}
+	parent := filepath.Dir(path)
+	p.pin(dir, parent)
+	if _, mounted := p[parent]; !mounted {
+		p.show(parent, p[filepath.Dir(parent)].writable)
+	}
+}
+
+// hide covers a path that would be seen with something empty.
+func (p plan) hide(spec computer.Spec, path string, shown []string) error {
+	info, err := os.Stat(path)
+	if err != nil || path == spec.Dir || !withinAny(path, shown) {
+		return nil
+	}
+	for target, m := range p {
+		if m.source != target && within(path, target) && within(path, spec.Dir) == within(target, spec.Dir) {
+			return nil // already covered
+		}
+	}
+	blank := filepath.Join(spec.State, "container", "blank")
+	cover := filepath.Join(blank, "file")
+	if info.IsDir() {
+		cover = filepath.Join(blank, "folder")
+	}
+	place := filepath.Join(blank, "folder")
+	if within(spec.Dir, path) { // the workspace is mounted on top, and needs a place
+		cover, place = filepath.Join(blank, "way", path), filepath.Join(blank, "way", spec.Dir)
+	} else {
+		maps.DeleteFunc(p, func(target string, _ mount) bool { return within(target, path) })
+	}
+	p.pin(spec.Dir, path)
+	p[path] = mount{cover, path, false}
+	return errors.Join(os.MkdirAll(place, 0o755), os.WriteFile(filepath.Join(blank, "file"), nil, 0o644))
+}
