@@ -1,0 +1,5 @@
+package sandbox_test
+
+import "testing"
+
+func TestContractOnLandlock(t *testing.T) { runContract(t, landlock) }
