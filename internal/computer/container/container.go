@@ -60,9 +60,13 @@ func Probe(ctx context.Context, o Options) (computer.Enforcement, error) {
 			"of this machine's files, only the workspace and what you allow are there",
 			"git's hooks and configuration, and protected paths, are read-only",
 			"the network is reached only through the proxy",
-			"this machine's processes and sockets are out of reach",
+			"this machine's processes are hidden",
 		},
-		Gaps: []string{"a protected path that does not exist yet can be created"},
+		Gaps: []string{
+			"a repository or protected path is guarded only if it existed when the container started",
+			"a new .git/commondir can send git to other hooks and configuration",
+			"a Unix socket inside the workspace or a shown folder can be reached",
+		},
 	}
 	if e.keepsUser() {
 		held.Gaps = append(held.Gaps, "commands are not root, so system packages must come with the image")

@@ -83,7 +83,7 @@ func TestEachSessionSeesAndChangesOnlyWhatItMay(t *testing.T) {
 	outside := spec.Dir
 	spec.Dir += `/odd, "name": a=b`
 	write(t, outside, "private", "shared/data", "shared/keys/id")
-	write(t, spec.Dir, ".git/config", "a/tests/t", "a/code", ".env", "data/log")
+	write(t, spec.Dir, ".git/config", "a/tests/t", "a/code", ".env", "data/log", ".git/modules/lib/x/config", ".git/modules/lib/x/objects/o")
 	if err := os.Symlink(outside+"/private", spec.Dir+"/link"); err != nil {
 		t.Fatal(err)
 	}
@@ -96,6 +96,7 @@ func TestEachSessionSeesAndChangesOnlyWhatItMay(t *testing.T) {
 	c := open(t, spec, o)
 	want(t, c, `echo new >a/code; : >.git/index; cat a/tests/t .env ../shared/data; ls -A data ../shared/keys`, "a/tests/tshared/data../shared/keys:\n\ndata:")
 	wantRefused(t, c, "cat link", "cat ../private", ": >../shared/data", ": >.git/config", ": >.git/hooks/pre-commit", "mv .git old",
+		": >.git/modules/lib/x/config",
 		": >a/tests/t", ": >a/tests/new", "mv a b", "rm .env", ": >"+guestPath, "cat /proc/1/environ")
 	want(t, c, "grep -E 'CapEff|NoNewPrivs' /proc/self/status | cut -f2; ls /sys/class/net", "00000000000004eb\n1\nlo")
 
@@ -113,6 +114,16 @@ func TestAWorkspaceInsideAHiddenFolder(t *testing.T) {
 	write(t, spec.Dir, "seen", "data/vault", "data/work/file", "data/work/key")
 	spec.Share, spec.Hide, spec.Dir = []string{spec.Dir}, []string{spec.Dir + "/data", spec.Dir + "/data/work/key"}, spec.Dir+"/data/work"
 	want(t, open(t, spec, o), ": >new; ls ..; cat key file ../../seen", "work\ndata/work/fileseen")
+}
+
+func TestAStateInsideTheWorkspaceIsHidden(t *testing.T) {
+	spec := newSpec(t)
+	spec.State = spec.Dir + "/state"
+	write(t, spec.State, "container/system.json")
+	covers := func(m mount) bool { return m.target == spec.State && m.source != spec.State && !m.writable }
+	if mounts := must(planMounts(spec, "/dogged", nil)); !slices.ContainsFunc(mounts, covers) {
+		t.Errorf("got %v", mounts)
+	}
 }
 
 func TestOnlyAllowedPortsAreReached(t *testing.T) {
@@ -180,7 +191,7 @@ func TestTheHostsOwnPathsAreLeftOut(t *testing.T) {
 		Dir: dir, Network: computer.Network{Sockets: []string{elsewhere + "/pg/socket"}},
 		Env: append([]string{"PATH=/nowhere", "JAVA_HOME=" + elsewhere + "/jdk", "LC_ALL=de_DE"}, kept...),
 	})
-	if want := append(kept, "HOME="+homePath, "TMPDIR=/tmp", "LANG=C.UTF-8"); !slices.Equal(got, want) {
+	if want := slices.Concat(kept, []string{"HOME=" + homePath, "TMPDIR=/tmp", "LANG=C.UTF-8"}); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -57,6 +57,10 @@ func planMounts(spec computer.Spec, program string, kept []string) ([]mount, err
 	if info, err := os.Stat(spec.Dir); err != nil || !info.IsDir() || spec.Dir == "/" {
 		return nil, fmt.Errorf("%s cannot be a container's workspace; work in a project's folder", spec.Dir)
 	}
+	spec.Hide = append(slices.Clip(spec.Hide), spec.State) // it says what the next container mounts
+	if slices.Contains(spec.Hide, spec.Dir) {
+		return nil, fmt.Errorf("the workspace %s holds Dogged's own data; run in another folder, or move DOGGED_HOME", spec.Dir)
+	}
 	p := plan{guestPath: {program, guestPath, false}, homePath: {Home(spec.State), homePath, true}}
 	p.show(spec.Dir, !spec.ReadOnly)
 	shown := []string{spec.Dir}
@@ -96,10 +100,13 @@ func gitControls(dir string) []string {
 	}
 	_ = os.Mkdir(filepath.Join(dir, ".git", "hooks"), 0o755) // only what exists can be held
 	var found []string
-	for _, repository := range []string{".git", ".git/modules/*", ".git/worktrees/*"} {
+	for _, repository := range []string{".git", ".git/worktrees/*", ".git/modules/*", ".git/modules/*/*", ".git/modules/*/*/*"} {
 		for _, name := range []string{"hooks", "config", "config.worktree", "commondir"} {
 			matches, _ := fs.Glob(os.DirFS(dir), repository+"/"+name) // the pattern is sound
-			found = append(found, matches...)
+			found = append(found, slices.DeleteFunc(matches, func(match string) bool {
+				_, err := os.Stat(filepath.Join(dir, match, "..", "objects")) // or it is, say, a branch of that name
+				return err != nil && strings.HasPrefix(match, ".git/modules/")
+			})...)
 		}
 	}
 	return found
@@ -131,7 +138,7 @@ func (p plan) pin(dir, path string) {
 // hide covers a path that would be seen with something empty.
 func (p plan) hide(spec computer.Spec, path string, shown []string) error {
 	info, err := os.Stat(path)
-	if err != nil || path == spec.Dir || !withinAny(path, shown) {
+	if err != nil || !withinAny(path, shown) {
 		return nil
 	}
 	for target, m := range p {

@@ -170,23 +170,3 @@ func (r *reader) trust(text string) {
 		}
 	}
 }
-
-// WriteFiles puts Files into a computer's private home folder, which it creates. No
-// link that a command left there leads it outside.
-func (s Settings) WriteFiles(home string) error {
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(home)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for name, content := range s.Files {
-		_ = root.Remove(name) // it may be a pipe, on which a write would wait for ever
-		if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.WriteFile(name, content, 0o600)); err != nil {
-			return fmt.Errorf("carrying in your package settings: %w", err)
-		}
-	}
-	return nil
-}

@@ -52,8 +52,13 @@ func TestMirrors(t *testing.T) {
 					save(f.Name, []byte(saved.mark+strings.ReplaceAll(string(f.Data), "\n", saved.ending)))
 				}
 				s := readMirrors(strings.Split(strings.ReplaceAll(string(archive.Comment), "$HOME", home), "\n"), home, home+"/etc")
-				if carried := fmt.Sprintf("%s %s %s", s.Env, s.Files, s.Problems); strings.Contains(carried, "SECRET") {
-					t.Errorf("a credential is carried in: %s", carried)
+				if seen := fmt.Sprintf("%s %s %s", s.Env, s.Files, s.Problems); strings.Contains(seen, "SECRET") {
+					t.Errorf("a credential is carried in: %s", seen)
+				}
+				for name := range s.Files {
+					if !slices.Contains(carried, name) {
+						t.Errorf("WriteFiles does not know %s", name)
+					}
 				}
 				if *update {
 					want.Data = []byte(describe(s))
@@ -84,8 +89,12 @@ func TestCustomAuthoritiesComeWithoutKeys(t *testing.T) {
 func TestWriteFilesStaysInTheHome(t *testing.T) {
 	home, outside := t.TempDir(), t.TempDir()
 	s := Settings{Files: map[string][]byte{".cargo/config.toml": []byte("x")}}
-	if err := s.WriteFiles(home); err != nil || string(must(os.ReadFile(home+"/.cargo/config.toml"))) != "x" {
+	if err := s.WriteFiles(home); err != nil || string(must(os.ReadFile(home+"/.cargo/config.toml"))) != heading+"x" {
 		t.Fatal(err)
+	}
+	save(home+"/.npmrc", []byte("a command's own"))
+	if err := (Settings{}).WriteFiles(home); err != nil || len(must(os.ReadDir(home+"/.cargo"))) > 0 || len(must(os.ReadFile(home+"/.npmrc"))) == 0 {
+		t.Errorf("just the file that is no longer called for should go: %v", err)
 	}
 	_ = os.RemoveAll(home + "/.cargo")
 	_ = os.Symlink(outside, home+"/.cargo")

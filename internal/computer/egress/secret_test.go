@@ -61,7 +61,10 @@ func TestASecretIsNotSentWhereOthersCouldReadIt(t *testing.T) {
 
 	other := must(http.NewRequest(http.MethodGet, "https://api.example.com/"+held, nil))
 	other.Host = "tenant.example.org"
-	answer := must(c.Do(other))
+	answer, err := c.Do(other)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer answer.Body.Close()
 	if answer.StatusCode != http.StatusMisdirectedRequest {
 		t.Errorf("a request for another site got %s", answer.Status)
