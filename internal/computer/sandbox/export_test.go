@@ -18,3 +18,5 @@ func OpenOn(name string, spec computer.Spec) (computer.Computer, error) {
 }
 
 func Try(ctx context.Context, name string) error { return try(ctx, named(name)) }
+
+var Managed = managed

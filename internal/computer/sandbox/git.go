@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"syscall"
 )
@@ -17,8 +16,7 @@ import (
 func addRepository(v *view, u user) error {
 	top := v.workspace
 	for !exists(filepath.Join(top, ".git")) {
-		top = filepath.Dir(top)
-		if top == "/" || slices.ContainsFunc(u.homes(), func(home string) bool { return within(home, top) }) {
+		if top = filepath.Dir(top); u.keepsMuchIn(top) {
 			return nil
 		}
 	}
@@ -84,8 +82,8 @@ func guardGitFolder(v *view, dir string) error {
 		return nil
 	}
 	// This file would send git to another folder for its hooks and configuration.
-	if trap := filepath.Join(dir, "commondir"); !exists(trap) {
-		v.traps = append(v.traps, trap)
+	if filepath.Base(filepath.Dir(dir)) != "worktrees" {
+		v.traps = append(v.traps, filepath.Join(dir, "commondir"))
 	}
 	err := errors.Join(guardFolder(v, dir, "hooks"), guardFile(v, dir, "config"))
 	perWorktree := strings.Contains(strings.ToLower(smallFile(filepath.Join(dir, "config"))), "worktreeconfig")

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/BurntSushi/toml"
 )
 
 // furnish gives the private home folder what programs look for in the user's. Commands
@@ -21,11 +23,17 @@ func furnish(ctx context.Context, home string, u user, v *view) error {
 	for _, name := range managed {
 		if path := filepath.Join(u.home, name); exists(path) {
 			_ = root.MkdirAll(filepath.Dir(name), 0o700)
+			if old, err := root.Readlink(name); err == nil && old != path {
+				_ = root.Remove(name)
+			}
 			_ = root.Symlink(path, name)
 		}
 	}
 	for _, site := range u.pythonSites() {
 		put(root, filepath.Join(site, "dogged.pth"), filepath.Join(u.home, site)+"\n")
+	}
+	if tools := miseTools(u); tools != "" {
+		put(root, miseConfig, tools)
 	}
 	put(root, ".config/git/config", gitSettings(ctx, u, v))
 	return nil
@@ -46,27 +54,42 @@ func put(root *os.Root, name, content string) {
 	}
 }
 
+const miseConfig = ".config/mise/config.toml"
+
+// miseTools is the part of mise's configuration that chooses versions. Other parts set
+// variables, which may be secret.
+func miseTools(u user) string {
+	var config struct {
+		Tools map[string]any `toml:"tools"`
+	}
+	if _, err := toml.Decode(smallFile(filepath.Join(u.home, miseConfig)), &config); err != nil || len(config.Tools) == 0 {
+		return ""
+	}
+	text, _ := toml.Marshal(config) // it has just been decoded
+	return string(text)
+}
+
 // gitSettings are the few of the user's own that a commit needs. The rest may hold tokens,
 // or name programs that are not in view. It also shows the user's list of ignored files.
 func gitSettings(ctx context.Context, u user, v *view) string {
-	settings := map[string]string{"core.excludesfile": "~/.config/git/ignore"}
+	config := map[string]string{"core.excludesfile": "~/.config/git/ignore"}
 	for entry := range strings.SplitSeq(globalGitConfig(ctx, u, v), "\x00") {
 		key, value, _ := strings.Cut(entry, "\n")
-		settings[key] = value
+		config[key] = value
 	}
-	if name, ok := strings.CutPrefix(settings["core.excludesfile"], "~/"); ok {
-		settings["core.excludesfile"] = filepath.Join(u.home, name)
+	if name, ok := strings.CutPrefix(config["core.excludesfile"], "~/"); ok {
+		config["core.excludesfile"] = filepath.Join(u.home, name)
 	}
-	if ignored := settings["core.excludesfile"]; exists(ignored) && !isFolder(ignored) {
+	if ignored := config["core.excludesfile"]; exists(ignored) && !isFolder(ignored) {
 		v.share(ignored)
 	} else {
-		delete(settings, "core.excludesfile")
+		delete(config, "core.excludesfile")
 	}
 
 	var text strings.Builder
 	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	for _, key := range []string{"user.name", "user.email", "init.defaultbranch", "core.autocrlf", "core.excludesfile"} {
-		if value := settings[key]; value != "" {
+		if value := config[key]; value != "" {
 			section, name, _ := strings.Cut(key, ".")
 			fmt.Fprintf(&text, "[%s]\n\t%s = \"%s\"\n", section, name, quote.Replace(value))
 		}

@@ -18,9 +18,13 @@ var keys = []string{
 	".Xauthority", ".bash_history", ".zsh_history", ".mozilla", ".thunderbird", ".orbstack", ".colima", ".lima",
 	".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".m2/settings.xml", ".gradle/gradle.properties",
 	".terraform.d", ".condarc", ".claude", ".claude.json", ".codex", ".gemini", ".cache/huggingface/token",
-	".config", ".local/share/keyrings", ".local/share/containers", ".local/share/opencode", ".local/share/uv/credentials",
-	"Library/Keychains", "Library/Cookies", "Library/Application Support", "Library/Containers",
+	".local/share/keyrings", ".local/share/containers", ".local/share/opencode", ".local/share/uv/credentials",
+	"Library/Keychains", "Library/Cookies",
 }
+
+// settings are full of keys, but toolchains live in them too. They are hidden whole only
+// where they would otherwise be seen whole.
+var settings = []string{".config", "Library/Application Support", "Library/Containers"}
 
 // startupFiles are run outside the sandbox, sooner or later.
 var startupFiles = []string{
@@ -28,7 +32,9 @@ var startupFiles = []string{
 	".gitconfig", ".local/bin", "bin", "Library/LaunchAgents",
 }
 
-func privateHome(spec computer.Spec) string { return filepath.Join(spec.State, "home") }
+// Home is the private home folder of the sandboxes that have a Spec.State. Commands can
+// write in it, so whoever else does must follow no link.
+func Home(state string) string { return filepath.Join(state, "home") }
 
 // newView decides what a sandbox sees. What is hidden comes first, since nothing that is
 // merely found, such as a toolchain, may then be shown below it.
@@ -45,10 +51,15 @@ func newView(spec computer.Spec, u user) (*view, error) {
 		for _, name := range keys {
 			v.hide(filepath.Join(home, name))
 		}
+		for _, name := range settings {
+			if path := filepath.Join(home, name); within(path, spec.Dir) {
+				v.hide(path)
+			}
+		}
 	}
 	hideSystemKeys(v)
 
-	v.rules[spec.Dir], v.rules[privateHome(spec)] = writable, writable
+	v.rules[spec.Dir], v.rules[Home(spec.State)] = writable, writable
 	if spec.ReadOnly {
 		v.rules[spec.Dir] = readOnly
 	}

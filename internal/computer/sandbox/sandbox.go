@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"syscall"
 
 	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/computer/guest"
@@ -89,14 +90,27 @@ func validate(spec computer.Spec) error {
 	if resolved(spec.Dir) == "/" {
 		return errors.New("the workspace cannot be the whole machine; run in a project's folder, or use --computer host")
 	}
-	return nil
+	return checkOwner(spec)
+}
+
+// checkOwner refuses a workspace that root can change only by its privileges.
+func checkOwner(spec computer.Spec) error {
+	var stat syscall.Stat_t
+	if os.Geteuid() != 0 || spec.ReadOnly || syscall.Stat(spec.Dir, &stat) != nil {
+		return nil
+	}
+	if stat.Uid == 0 || stat.Mode&0o002 != 0 || stat.Mode&0o020 != 0 && int(stat.Gid) == os.Getegid() {
+		return nil
+	}
+	return fmt.Errorf("%s belongs to user %d, and root has no privileges in the sandbox; run Dogged as that user, or use --computer host",
+		spec.Dir, stat.Uid)
 }
 
 // launch starts the guest. The view is worked out anew, since files come and go.
 func (s *sandbox) launch(ctx context.Context) (io.ReadWriteCloser, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	home := privateHome(s.spec)
+	home := Home(s.spec.State)
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, fmt.Errorf("making the sandbox's home folder: %w", err)
 	}

@@ -28,7 +28,7 @@ var placeVariables = []string{
 var installationSigns = []string{"conda-meta", "pyvenv.cfg", "pkg/tool", "lib/rustlib", "include/node", "lib/jvm.cfg", "Cellar"}
 
 func showToolchains(v *view, u user) {
-	t := toolchains{view: v, homes: u.homes()}
+	t := toolchains{view: v, user: u}
 	for _, name := range managed {
 		t.show(filepath.Join(u.home, name))
 	}
@@ -53,22 +53,12 @@ func showToolchains(v *view, u user) {
 
 type toolchains struct {
 	view          *view
-	homes         []string
+	user          user
 	installations []string
 }
 
-// show refuses places that hold much more than a toolchain.
 func (t *toolchains) show(path string) (string, bool) {
-	if path == "" {
-		return "", false
-	}
-	target := resolved(path)
-	for _, home := range t.homes {
-		if within(home, target) || target == filepath.Join(home, ".local") {
-			return "", false
-		}
-	}
-	if slices.Contains([]string{"/tmp", "/run", "/var", "/var/tmp", "/dev", "/proc"}, target) {
+	if !exists(path) || t.user.keepsMuchIn(resolved(path)) {
 		return "", false
 	}
 	return t.view.show(path)
@@ -76,9 +66,9 @@ func (t *toolchains) show(path string) (string, bool) {
 
 // showPrograms shows a folder of the PATH, and where its links lead.
 func (t *toolchains) showPrograms(dir string) {
-	if real, _, ok := t.view.follow(dir); ok && t.view.at(real) != hidden {
+	if target, _, ok := t.view.follow(dir); ok && t.view.at(target) != hidden {
 		t.view.show(dir) // for the links that lead there
-		if real != "/usr/local/bin" {
+		if target != "/usr/local/bin" {
 			return
 		}
 	}

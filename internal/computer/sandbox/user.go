@@ -46,6 +46,18 @@ func (u user) homes() []string {
 	return slices.Compact(homes)
 }
 
+// keepsMuchIn reports whether a folder holds far more than one toolchain or project, so
+// that it must not be shown merely for being found.
+func (u user) keepsMuchIn(dir string) bool {
+	for _, home := range u.homes() {
+		name, _ := strings.CutPrefix(dir, home+"/")
+		if within(home, dir) || name == ".local" || name == ".local/share" || slices.Contains(settings, name) {
+			return true
+		}
+	}
+	return slices.Contains([]string{"/", "/tmp", "/private/tmp", "/run", "/var", "/var/tmp", "/dev", "/proc"}, dir)
+}
+
 // goDownloads is the part of Go's module cache that is laid out as a proxy, if it exists.
 func (u user) goDownloads() string {
 	gopath, _, _ := strings.Cut(cmp.Or(u.get("GOPATH"), filepath.Join(u.home, "go")), ":")
@@ -73,7 +85,7 @@ var outsideVariables = []string{
 
 // environment is what commands get, less TMPDIR, which the guest has from its start.
 func environment(spec computer.Spec, u user) []string {
-	home := privateHome(spec)
+	home := Home(spec.State)
 	env := slices.DeleteFunc(slices.Clone(spec.Env), func(pair string) bool {
 		name, value, _ := strings.Cut(pair, "=")
 		reachable := within(value, spec.Dir) && !within(u.home, spec.Dir) || within(value, home) ||
