@@ -41,10 +41,6 @@ func (r *reader) npm() {
 			fmt.Fprintf(&file, "%s=%s\n", key, value)
 		}
 	}
-	if slices.ContainsFunc(r.Secrets, func(s Secret) bool { return strings.HasPrefix(s.Hosts[0], "localhost:") }) {
-		// Only the proxy can fill in the credential, and NO_PROXY would lead past it.
-		file.WriteString("noproxy=nothing.invalid\n")
-	}
 	if file.Len() > 0 {
 		r.Files[".npmrc"] = []byte(file.String())
 	}

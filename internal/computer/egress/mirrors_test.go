@@ -39,42 +39,44 @@ func describe(s Settings) string {
 	return text
 }
 
-// Each archive is a home folder. Its comment is the environment, and its last file what is carried in.
+// carriedFrom reads an archive as a home folder, with its comment as the environment.
+func carriedFrom(t *testing.T, archive *txtar.Archive, mark, ending string) string {
+	home := t.TempDir()
+	t.Chdir(home)
+	for _, f := range archive.Files {
+		save(f.Name, []byte(mark+strings.ReplaceAll(string(f.Data), "\n", ending)))
+	}
+	s := readMirrors(strings.Split(strings.ReplaceAll(string(archive.Comment), "$HOME", home), "\n"), home, home+"/etc")
+	if seen := fmt.Sprintf("%s %s %s", s.Env, s.Files, s.Problems); strings.Contains(seen, "SECRET") {
+		t.Errorf("a credential is carried in: %s", seen)
+	}
+	for name := range s.Files {
+		if !slices.Contains(carried, name) {
+			t.Errorf("WriteFiles does not know %s", name)
+		}
+	}
+	return describe(s)
+}
+
+// An archive's last file is what should be carried in.
 func TestMirrors(t *testing.T) {
-	for _, name := range must(filepath.Glob("testdata/*.txtar")) {
+	for _, name := range must(filepath.Glob(must(filepath.Abs("testdata/*.txtar")))) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			archive := must(txtar.ParseFile(name))
-			want := &archive.Files[len(archive.Files)-1]
-			for _, saved := range []struct{ mark, ending string }{{"", "\n"}, {"\ufeff", "\r\n"}} {
-				home := t.TempDir()
-				t.Chdir(home)
-				for _, f := range archive.Files {
-					save(f.Name, []byte(saved.mark+strings.ReplaceAll(string(f.Data), "\n", saved.ending)))
-				}
-				s := readMirrors(strings.Split(strings.ReplaceAll(string(archive.Comment), "$HOME", home), "\n"), home, home+"/etc")
-				if seen := fmt.Sprintf("%s %s %s", s.Env, s.Files, s.Problems); strings.Contains(seen, "SECRET") {
-					t.Errorf("a credential is carried in: %s", seen)
-				}
-				for name := range s.Files {
-					if !slices.Contains(carried, name) {
-						t.Errorf("WriteFiles does not know %s", name)
-					}
-				}
-				if *update {
-					want.Data = []byte(describe(s))
-				}
-				if diff := cmp.Diff(string(want.Data), describe(s)); diff != "" {
-					t.Error(diff)
-				}
-			}
+			want, got := &archive.Files[len(archive.Files)-1], carriedFrom(t, archive, "", "\n")
 			if *update {
-				save(filepath.Join(here, name), txtar.Format(archive))
+				want.Data = []byte(got)
+				save(name, txtar.Format(archive))
+			}
+			if diff := cmp.Diff(string(want.Data), got); diff != "" {
+				t.Error(diff)
+			}
+			if diff := cmp.Diff(got, carriedFrom(t, archive, "\ufeff", "\r\n")); diff != "" {
+				t.Error("with a BOM and CRLF:", diff)
 			}
 		})
 	}
 }
-
-var here = must(os.Getwd())
 
 func TestCustomAuthoritiesComeWithoutKeys(t *testing.T) {
 	home, a, b := t.TempDir(), newWorld(t).roots(), newWorld(t).roots()

@@ -1,6 +1,7 @@
 package egress
 
 import (
+	"bufio"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -121,6 +122,18 @@ func (p *Proxy) connect(w http.ResponseWriter, r *http.Request, t target) {
 	} else {
 		p.intercept(client, t)
 	}
+}
+
+// ServePort serves and closes a connection that a command made to localhost:port, if a
+// secret is meant for that port, and reports whether it did. Clients take no proxy there.
+func (p *Proxy) ServePort(port int, conn net.Conn) bool {
+	t := target{"localhost", port}
+	if _, secrets := p.judge(t); len(secrets) == 0 {
+		return false
+	}
+	defer conn.Close()
+	p.intercept(bufferedConn{conn, bufio.NewReader(conn)}, t)
+	return true
 }
 
 // tlsHandshake is the first byte that a TLS client sends.

@@ -1,6 +1,7 @@
 package egress
 
 import (
+	"context"
 	"io"
 	"net"
 	"net/http"
@@ -88,4 +89,17 @@ func TestAReadOnlySecretCannotPublish(t *testing.T) {
 	c.ask(t, "GET http://localhost/ "+held, "200")
 	c.ask(t, "PUT http://localhost/ "+held, "200")
 	w.expect(&w.seen, "localhost/ "+token, "localhost/ "+held)
+}
+
+func TestASecretReachesALoopbackPort(t *testing.T) {
+	w := newWorld(t)
+	w.site("localhost", "127.0.0.1")
+	p := w.proxy(withToken(w, Secret{Hosts: []string{"localhost:80"}}))
+	if p.ServePort(81, nil) {
+		t.Error("a port without a secret was served")
+	}
+	door := listen(t, func(conn net.Conn) { p.ServePort(80, conn) })
+	direct := &http.Transport{DisableKeepAlives: true, DialContext: func(context.Context, string, string) (net.Conn, error) { return net.Dial("tcp", door) }}
+	command{Client: &http.Client{Transport: direct}}.ask(t, "GET http://127.0.0.1/ "+held, "200 hello")
+	w.expect(&w.seen, "127.0.0.1/ "+token)
 }
