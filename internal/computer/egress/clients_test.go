@@ -46,7 +46,7 @@ func (w *world) enter(files map[string]string, c Config) (computer.Computer, *Pr
 	}
 	save(home+"/ca.pem", w.roots())
 	c.Mirrors = readMirrors([]string{"SSL_CERT_FILE=" + home + "/ca.pem", "GOENV=" + home + "/goenv"}, home, home)
-	if err := c.Mirrors.WriteFiles(state + "/home"); err != nil {
+	if err := c.Mirrors.WriteFiles(sandbox.Home(state)); err != nil {
 		w.t.Fatal(err)
 	}
 	p := w.proxy(c)
