@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 )
 
@@ -26,6 +27,7 @@ func init() {
 		return
 	}
 	Shield()
+	runtime.GOMAXPROCS(1) // it only passes messages on, and waking a second thread costs more than it saves
 	if err := new(Server).Serve(standardStreams()); err != nil {
 		fmt.Fprintln(os.Stderr, "dogged guest:", err)
 		os.Exit(1)
