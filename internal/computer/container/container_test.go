@@ -3,7 +3,7 @@ package container
 import (
 	"bufio"
 	"context"
-	"fmt"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -25,6 +25,19 @@ func TestContract(t *testing.T) {
 	computertest.Run(t, func(dir, session string) (computer.Computer, error) {
 		spec := spec
 		spec.Dir, spec.Session = dir, session
+		return Open(spec, o)
+	})
+}
+
+func TestIsolation(t *testing.T) {
+	o := podman(t)
+	e := must(findEngine(o))
+	must(0, e.learn(t.Context()))
+	filled := must(e.system(t.Context(), newSpec(t).State, o))
+	computertest.RunIsolated(t, func(spec computer.Spec) (computer.Computer, error) {
+		if err := errors.Join(os.MkdirAll(Home(spec.State), 0o700), filled.record(spec.State)); err != nil {
+			return nil, err
+		}
 		return Open(spec, o)
 	})
 }
@@ -124,27 +137,6 @@ func TestAStateInsideTheWorkspaceIsHidden(t *testing.T) {
 	if mounts := must(planMounts(spec, "/dogged", nil)); !slices.ContainsFunc(mounts, covers) {
 		t.Errorf("got %v", mounts)
 	}
-}
-
-func TestOnlyAllowedPortsAreReached(t *testing.T) {
-	t.Parallel()
-	o, spec := podman(t), newSpec(t)
-	var ports []int
-	for range 2 {
-		l := must(net.Listen("tcp", "127.0.0.1:0"))
-		defer l.Close()
-		go func() {
-			for conn, err := l.Accept(); err == nil; conn, err = l.Accept() {
-				fmt.Fprintln(conn, "the host")
-				conn.Close()
-			}
-		}()
-		ports = append(ports, l.Addr().(*net.TCPAddr).Port)
-	}
-	spec.Network.Ports = ports[:1]
-	c := open(t, spec, o)
-	want(t, c, fmt.Sprint("cat </dev/tcp/127.0.0.1/", ports[0]), "the host")
-	wantRefused(t, c, fmt.Sprint("cat </dev/tcp/127.0.0.1/", ports[1]))
 }
 
 func TestAContainerEndsThoughItsGuestIsStopped(t *testing.T) {

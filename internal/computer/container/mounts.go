@@ -2,7 +2,6 @@ package container
 
 import (
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -37,15 +36,6 @@ func (m mount) String() string {
 	return strings.TrimSuffix(line.String(), "\n")
 }
 
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
-}
-
-func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
-}
-
 // plan holds mounts by their targets.
 type plan map[string]mount
 
@@ -63,17 +53,12 @@ func planMounts(spec computer.Spec, program string, kept []string) ([]mount, err
 	}
 	p := plan{guestPath: {program, guestPath, false}, homePath: {Home(spec.State), homePath, true}}
 	p.show(spec.Dir, !spec.ReadOnly)
-	shown := []string{spec.Dir}
-	for _, path := range spec.Share {
-		if _, err := os.Stat(path); err == nil && !within(path, spec.Dir) && !withinAny(path, spec.Hide) {
-			p.show(path, false)
-			shown = append(shown, path)
-		}
-	}
-	// Elsewhere the guest makes the socket. Here, other sessions would find that one.
-	for _, socket := range spec.Network.Sockets {
-		if _, err := os.Stat(socket); err == nil && withinAny(socket, kept) && !withinAny(socket, shown) {
-			p.show(socket, false)
+	v := view{shown: []string{spec.Dir}, hidden: spec.Hide}
+	// The guest makes other sockets. One that it made in a kept folder, other sessions would find.
+	sockets := slices.DeleteFunc(slices.Clone(spec.Network.Sockets), func(path string) bool { return !withinAny(path, kept) })
+	for _, path := range slices.Sorted(slices.Values(slices.Concat(spec.Share, sockets))) {
+		if _, err := os.Stat(path); err == nil && !v.shows(path) && !slices.Contains(spec.Hide, path) {
+			v.shown = append(v.shown, path)
 		}
 	}
 	if !spec.ReadOnly {
@@ -81,10 +66,19 @@ func planMounts(spec computer.Spec, program string, kept []string) ([]mount, err
 			p.protect(spec.Dir, filepath.Join(spec.Dir, path))
 		}
 	}
-	for _, path := range slices.Sorted(slices.Values(spec.Hide)) {
-		if err := p.hide(spec, path, shown); err != nil {
+	for _, path := range v.covered() {
+		p.pin(spec.Dir, path)
+	}
+	maps.DeleteFunc(p, func(target string, m mount) bool { return m.source == target && !v.shows(target) })
+	for _, path := range v.shown[1:] {
+		p.show(path, false)
+	}
+	for _, path := range v.covered() {
+		cover, err := v.cover(spec.State, path)
+		if err != nil {
 			return nil, fmt.Errorf("hiding %s: %w", path, err)
 		}
+		p[path] = mount{cover, path, false}
 	}
 	mounts := make([]mount, 0, len(p))
 	for _, target := range slices.Sorted(maps.Keys(p)) {
@@ -133,31 +127,4 @@ func (p plan) pin(dir, path string) {
 	if _, mounted := p[parent]; !mounted {
 		p.show(parent, p[filepath.Dir(parent)].writable)
 	}
-}
-
-// hide covers a path that would be seen with something empty.
-func (p plan) hide(spec computer.Spec, path string, shown []string) error {
-	info, err := os.Stat(path)
-	if err != nil || !withinAny(path, shown) {
-		return nil
-	}
-	for target, m := range p {
-		if m.source != target && within(path, target) && within(path, spec.Dir) == within(target, spec.Dir) {
-			return nil // already covered
-		}
-	}
-	blank := filepath.Join(spec.State, "container", "blank")
-	cover := filepath.Join(blank, "file")
-	if info.IsDir() {
-		cover = filepath.Join(blank, "folder")
-	}
-	place := filepath.Join(blank, "folder")
-	if within(spec.Dir, path) { // the workspace is mounted on top, and needs a place
-		cover, place = filepath.Join(blank, "way", path), filepath.Join(blank, "way", spec.Dir)
-	} else {
-		maps.DeleteFunc(p, func(target string, _ mount) bool { return within(target, path) })
-	}
-	p.pin(spec.Dir, path)
-	p[path] = mount{cover, path, false}
-	return errors.Join(os.MkdirAll(place, 0o755), os.WriteFile(filepath.Join(blank, "file"), nil, 0o644))
 }
