@@ -5,7 +5,16 @@ import "./styles/surfaces.css";
 
 import { render } from "preact";
 import { App } from "./app/App";
+import { Gate } from "./app/Gate";
 import { applyAppearance } from "./app/theme";
 
 applyAppearance();
-render(<App />, document.getElementById("app") as HTMLElement);
+render(
+  <Gate>
+    <App />
+  </Gate>,
+  document.getElementById("app") as HTMLElement,
+);
+
+// Plain HTTP has no service workers, and the page works without one.
+if (import.meta.env.PROD) navigator.serviceWorker?.register("/sw.js").catch(() => {});

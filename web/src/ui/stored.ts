@@ -17,6 +17,10 @@ export function remember(key: string, value: string): void {
   } catch {}
 }
 
+export function forgetAll(prefix: string): void {
+  for (const key of Object.keys(localStorage)) if (key.startsWith(`dogged.${prefix}`)) localStorage.removeItem(key);
+}
+
 /** A choice that survives reloads, and is the same in every tab. */
 export function preference<T extends string>(key: string, choices: readonly T[], fallback: T): Signal<T> {
   const read = () => choices.find((choice) => choice === recall(key)) ?? fallback;

@@ -1,0 +1,22 @@
+import { signal } from "@preact/signals";
+import { type Language, language, languages } from "../i18n";
+import type { Command } from "../ui/Menu";
+import { t } from "./messages";
+import { go } from "./router";
+import { theme, themes } from "./theme";
+
+/** The dialog of the whole page that is open. */
+export const overlay = signal<"palette" | "preferences">();
+
+/** What the present view adds to the palette. */
+export const viewCommands = signal<Command[]>([]);
+
+export const pageCommands = (): Command[] => [
+  { label: t("newSession"), icon: "edit", run: () => go("/") },
+  { label: t("usage"), icon: "chart", run: () => go("/usage") },
+  { label: t("settings"), icon: "settings", run: () => go("/settings") },
+  { label: t("preferences"), icon: "user", run: () => (overlay.value = "preferences") },
+  ...themes.map((name): Command => ({ label: `${t("theme")}: ${t(`theme.${name}`)}`, icon: "moon", run: () => (theme.value = name) })),
+  ...Object.entries(languages).map(([code, name]): Command => ({ label: `${t("language")}: ${name}`, icon: "globe", run: () => (language.value = code as Language) })),
+  { label: t("gallery"), icon: "tool", run: () => go("/gallery") },
+];

@@ -1,0 +1,37 @@
+import { reveal } from "../../markdown/safe";
+import { Button } from "../../ui/Button";
+import { Notice } from "../../ui/marks";
+import { Terms } from "../goal/Terms";
+import { type CardProps, Frame, useAnswer } from "./Frame";
+import { useKept } from "./kept";
+import { t } from "./messages";
+
+export function Approval(props: CardProps) {
+  const { host, command, proposal } = props.card;
+  const about = host ? "host" : command ? "command" : proposal ? "proposal" : "approval";
+  const icon = ({ host: "globe", command: "terminal", proposal: "goal", approval: "shield" } as const)[about];
+  return (
+    <Frame {...props} icon={icon} title={t(about)} controls={<Controls {...props} />}>
+      {host && <h2>{reveal(host)}</h2>}
+      {host && command && <p class="muted small">{t("wantedBy")}</p>}
+      {command && <pre class="exhibit verbatim">{reveal(command)}</pre>}
+      {proposal && <Terms contract={proposal.contract} limits={proposal.limits} />}
+    </Frame>
+  );
+}
+
+function Controls({ card }: CardProps) {
+  const { busy, error, answer } = useAnswer(card);
+  const [reason, setReason] = useKept(card, "");
+  return (
+    <fieldset class="row wrap" disabled={busy}>
+      <Button kind="primary" onClick={() => answer("approve")}>
+        {t("approve")}
+      </Button>
+      {card.host && <Button onClick={() => answer("remember")}>{t("remember")}</Button>}
+      <Button onClick={() => answer("decline", reason.trim())}>{t("decline")}</Button>
+      <input class="input reason" aria-label={t("reason")} placeholder={t("reason")} value={reason} onInput={(event) => setReason(event.currentTarget.value)} />
+      <Notice>{error}</Notice>
+    </fieldset>
+  );
+}

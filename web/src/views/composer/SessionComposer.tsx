@@ -1,0 +1,70 @@
+import { useRef } from "preact/hooks";
+import { messageOf } from "../../api/client";
+import type { api } from "../../api/types.gen";
+import type { Command } from "../../ui/Menu";
+import { toastError } from "../../ui/toast";
+import { goalDialog } from "../goal/dialogs";
+import { usePlace } from "../session/place";
+import { Chip } from "./Chip";
+import { Composer } from "./Composer";
+import { t } from "./messages";
+import { outboxOf } from "./outbox";
+
+/** The server is told of typing at most this often. */
+const typingEvery = 20_000;
+
+export function SessionComposer({ session, onSent }: { session: api.Session; onSent: () => void }) {
+  const { id, api, draft, owner } = usePlace();
+  const told = useRef(0);
+  const planning = session.mode === "plan";
+  const working = session.status === "working";
+  const revising = session.cards.find((card) => card.id === draft.revising.value);
+
+  async function requestChanges(card: string) {
+    const text = draft.text.value;
+    [draft.text.value, draft.revising.value, draft.problem.value] = ["", "", ""];
+    await api.answer(card, { decision: "reply", text }).catch((error) => {
+      draft.restore({ text });
+      [draft.revising.value, draft.problem.value] = [card, messageOf(error)];
+    });
+  }
+
+  function onSend(queue: boolean) {
+    if (revising) requestChanges(revising.id);
+    else outboxOf(id).send({ ...draft.take(), ...(queue && { queue }) });
+    onSent();
+  }
+
+  function onType() {
+    if (Date.now() - told.current < typingEvery) return;
+    told.current = Date.now();
+    api.typing().catch(() => {}); // It is only a hint.
+  }
+
+  function setPlanning(on: boolean) {
+    outboxOf(id).send({ text: on ? "/plan" : "/plan off" });
+    draft.focus();
+  }
+
+  const commands: Command[] = [{ label: t("setGoal"), icon: "goal", run: () => (goalDialog.value = "set") }];
+  if (!planning) commands.unshift({ label: t("planFirst"), icon: "plan", run: () => setPlanning(true) });
+  const prompt = working ? "placeholderWorking" : planning ? "placeholderPlan" : "placeholder";
+
+  return (
+    <Composer
+      draft={draft}
+      placeholder={t(revising ? "placeholderRevise" : prompt)}
+      caption={session.model}
+      commands={owner ? commands : []}
+      onSend={onSend}
+      onType={onType}
+      onStop={working && owner ? () => api.order({ action: "stop" }).catch(toastError) : undefined}
+      chips={
+        <>
+          {planning && <Chip icon="plan" text={t("plan")} hint={t("planOff")} onClick={() => setPlanning(false)} />}
+          {revising && <Chip icon="edit" text={t("revising")} hint={t("stopRevising")} onClick={() => (draft.revising.value = "")} />}
+        </>
+      }
+    />
+  );
+}

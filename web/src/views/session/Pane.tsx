@@ -1,0 +1,78 @@
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { sessionApi } from "../../api/session";
+import type { api, event } from "../../api/types.gen";
+import { t as common } from "../../i18n/common";
+import { Markdown } from "../../markdown/Markdown";
+import { IconButton } from "../../ui/Button";
+import { Copy } from "../../ui/Copy";
+import { composing } from "../../ui/keys";
+import { Scroller } from "../../ui/Page";
+import { t as cards } from "../cards/messages";
+import { PlanControls } from "../cards/Plan";
+import { Conversation } from "../transcript/Conversation";
+import { t as transcript } from "../transcript/messages";
+import { type Aside, PlaceContext, usePlace } from "./place";
+
+/** The right-hand pane. On a narrow screen it covers the conversation. */
+export function Pane({ aside, session }: { aside: Aside; session: api.Session }) {
+  const { open } = usePlace();
+  const ref = useRef<HTMLElement>(null);
+  const close = () => open(undefined);
+  const title = aside.kind === "plan" ? cards("plan") : transcript("judge");
+
+  useLayoutEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
+    ref.current?.querySelector<HTMLElement>(".scroller")?.focus();
+    const onKey = (event: KeyboardEvent) => {
+      if (event.key === "Escape" && !event.defaultPrevented && !composing(event) && !document.querySelector("dialog[open]")) close();
+    };
+    addEventListener("keydown", onKey);
+    return () => {
+      removeEventListener("keydown", onKey);
+      queueMicrotask(() => document.activeElement === document.body && opener?.focus());
+    };
+  }, [aside]);
+
+  return (
+    <aside ref={ref} class="pane page" aria-label={title}>
+      <header class="top-bar">
+        <h2 class="grow clip">{title}</h2>
+        {aside.kind === "plan" && <Copy text={aside.card.plan?.markdown ?? ""} />}
+        <IconButton icon="close" label={common("close")} onClick={close} />
+      </header>
+      {aside.kind === "plan" ? (
+        <FullPlan card={aside.card} pending={session.cards.some(({ id }) => id === aside.card.id)} />
+      ) : (
+        <SubAgent key={aside.session} id={aside.session} working={session.status === "working"} />
+      )}
+    </aside>
+  );
+}
+
+function FullPlan({ card, pending }: { card: event.Card; pending: boolean }) {
+  const { open, owner } = usePlace();
+  return (
+    <>
+      <Scroller label={card.plan?.title ?? ""}>
+        <div class="full-plan column">
+          <Markdown text={card.plan?.markdown ?? ""} />
+        </div>
+      </Scroller>
+      {pending && owner && (
+        <footer>
+          <PlanControls card={card} onDone={() => open(undefined)} />
+        </footer>
+      )}
+    </>
+  );
+}
+
+function SubAgent({ id, working }: { id: string; working: boolean }) {
+  const parent = usePlace();
+  const place = useMemo(() => ({ ...parent, id, api: sessionApi(id), owner: false, sub: true }), [id]);
+  return (
+    <PlaceContext.Provider value={place}>
+      <Conversation label={transcript("judging")} working={working} />
+    </PlaceContext.Provider>
+  );
+}

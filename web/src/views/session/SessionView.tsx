@@ -1,0 +1,85 @@
+import "./session.css";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { sessionApi } from "../../api/session";
+import type { api } from "../../api/types.gen";
+import { lazy } from "../../app/lazy";
+import { isOwner } from "../../app/me";
+import { go } from "../../app/router";
+import { attended, shown } from "../../live";
+import { fetchSession, sessions } from "../../live/sessions";
+import { Await } from "../../ui/Await";
+import { useLoad } from "../../ui/async";
+import { Notice } from "../../ui/marks";
+import { Page } from "../../ui/Page";
+import { draftOf } from "../composer/draft";
+import { SessionComposer } from "../composer/SessionComposer";
+import { closeGoalDialog } from "../goal/dialogs";
+import { GoalBar } from "../goal/GoalBar";
+import { GoalDialogs } from "../goal/GoalDialogs";
+import { Conversation } from "../transcript/Conversation";
+import { Header } from "./Header";
+import { t } from "./messages";
+import { Pane } from "./Pane";
+import { type Aside, PlaceContext } from "./place";
+
+const Report = lazy(() => import("../report"));
+
+export function SessionView({ id, tab }: { id: string; tab?: string }) {
+  const session = sessions.value.get(id);
+  const fetched = useLoad(() => fetchSession(id), [id]);
+  const whole = fetched.data?.id ?? id;
+
+  useLayoutEffect(() => {
+    if (whole !== id) go(`/s/${whole}`, { replace: true }); // The address held only the id's first letters.
+    shown.value = whole;
+    return () => {
+      shown.value = undefined;
+      closeGoalDialog();
+    };
+  }, [whole]);
+
+  if (session) return <Session session={session} reporting={tab === "report"} />;
+  return (
+    <Page title="Dogged">
+      <Await loaded={fetched}>{() => <Notice tone="plain">{whole === id && t("gone")}</Notice>}</Await>
+    </Page>
+  );
+}
+
+function Session({ session, reporting }: { session: api.Session; reporting: boolean }) {
+  const { id } = session;
+  const [aside, open] = useState<Aside>();
+  const place = useMemo(() => ({ id, api: sessionApi(id), draft: draftOf(id), owner: isOwner(), open }), [id]);
+
+  const seen = session.unread && attended.value;
+  useEffect(() => {
+    if (seen) place.api.read(session.seq).catch(() => {}); // It stays unread, and the next change tries again.
+  }, [seen, session]);
+
+  return (
+    <PlaceContext.Provider value={place}>
+      <div class="session">
+        <div class="page">
+          <Header session={session} reporting={reporting} />
+          {reporting ? <Report session={session} /> : <Talk session={session} />}
+        </div>
+        {aside && !reporting && <Pane aside={aside} session={session} />}
+      </div>
+      <GoalDialogs session={session} />
+    </PlaceContext.Provider>
+  );
+}
+
+function Talk({ session }: { session: api.Session }) {
+  const toEnd = useRef(() => {});
+  return (
+    <>
+      <Conversation label={t("conversation")} session={session} working={session.status === "working"} toEnd={toEnd} />
+      <div class="dock column stack">
+        {session.status === "inactive" && !session.goal && <Notice tone="warn">{session.detail}</Notice>}
+        {session.goal && <GoalBar goal={session.goal} />}
+        <SessionComposer session={session} onSent={() => toEnd.current()} />
+      </div>
+    </>
+  );
+}

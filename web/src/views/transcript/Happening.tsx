@@ -1,0 +1,111 @@
+import type { event } from "../../api/types.gen";
+import { moment } from "../../i18n/format";
+import { Markdown } from "../../markdown/Markdown";
+import { Fold } from "../../ui/Fold";
+import { Icon, type IconName } from "../../ui/Icon";
+import { Notice } from "../../ui/marks";
+import { headline, looks } from "../goal/state";
+import { Terms } from "../goal/Terms";
+import { usePlace } from "../session/place";
+import { Message } from "./Message";
+import { t } from "./messages";
+
+const orders = { goal_edited: "edit", goal_paused: "pause", goal_resumed: "play", goal_cleared: "close", limits_set: "chart", stopped: "stop" } as const;
+
+/** An event that is drawn by itself. */
+export function Happening({ event: e }: { event: event.Event }) {
+  switch (e.type) {
+    case "commanded":
+      return (
+        <>
+          <Message from={e.from} text={e.text} />
+          {e.reply && (
+            <div class="notes">
+              <Markdown text={e.reply} />
+            </div>
+          )}
+        </>
+      );
+    case "round_started":
+      return <Divider text={t(e.round === 1 ? "roundFirst" : "round", { n: e.round })} time={e.time} />;
+    case "compacted":
+      return <Divider text={t("compacted")} time={e.time} />;
+    case "reopened":
+    case "recovered":
+      return <Divider text={t("restarted")} time={e.time} />;
+    case "goal_set":
+      return <GoalSet contract={e.contract} />;
+    case "goal_stopped":
+      return <Ending stopped={e} />;
+    case "turn_ended":
+      return <Notice>{e.failure}</Notice>;
+    case "set_aside":
+      return <Notice>{e.reason}</Notice>;
+    case "undone":
+      return <Note icon="undo" text={t(e.redo ? "redone" : "undone")} />;
+    case "model_changed":
+      return <Note icon="alert" text={t("switched", e)} />;
+    case "waiting":
+      return <Note icon="clock" text={e.until ? t("waitingUntil", { time: moment(e.until), reason: e.reason }) : t("waiting", e)} />;
+    case "woken":
+      return <Note icon="bell" text={t("woken", e)} />;
+    case "forgone":
+      return <Note icon="shield" text={t("forgone", e)} />;
+    default: {
+      const order = e.type as keyof typeof orders;
+      return <Note icon={orders[order]} text={t(order)} />;
+    }
+  }
+}
+
+function Divider({ text, time }: { text: string; time: string }) {
+  return (
+    <p class="divider row">
+      <span>{text}</span>
+      <time dateTime={time}>{moment(time)}</time>
+    </p>
+  );
+}
+
+function Note({ icon, text }: { icon: IconName; text: string }) {
+  return (
+    <p class="note step">
+      <Icon name={icon} size={15} />
+      <span class="grow">{text}</span>
+    </p>
+  );
+}
+
+function GoalSet({ contract }: { contract: event.Contract }) {
+  const line = (
+    <>
+      <Icon name="goal" size={15} />
+      <span>{t("goalSet")}</span>
+      <span class="clip">{contract.objective}</span>
+    </>
+  );
+  return (
+    <Fold line={line} tone="accent" class="step">
+      {() => <Terms contract={contract} />}
+    </Fold>
+  );
+}
+
+function Ending({ stopped }: { stopped: event.GoalStopped }) {
+  const { id, sub } = usePlace();
+  const { icon, tone } = looks[stopped.state];
+  if (sub) return <Markdown text={stopped.summary || stopped.reason} />;
+  return (
+    <div class="panel stack" data-tone={tone}>
+      <p class="row toned">
+        <Icon name={icon} />
+        <strong class="grow">{headline(stopped)}</strong>
+      </p>
+      {stopped.reason && <p class="muted small">{stopped.reason}</p>}
+      {stopped.summary && <Markdown text={stopped.summary} />}
+      <p class="small">
+        <a href={`#/s/${id}/report`}>{t("viewReport")}</a>
+      </p>
+    </div>
+  );
+}

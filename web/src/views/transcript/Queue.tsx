@@ -1,0 +1,67 @@
+import { useState } from "preact/hooks";
+import type { api, event } from "../../api/types.gen";
+import { me } from "../../app/me";
+import { t as common } from "../../i18n/common";
+import { Button } from "../../ui/Button";
+import { Dialog } from "../../ui/Dialog";
+import { Field } from "../../ui/Field";
+import { toastError } from "../../ui/toast";
+import { outboxOf } from "../composer/outbox";
+import { usePlace } from "../session/place";
+import type { Transcript } from "./transcript";
+import { Message } from "./Message";
+import { t } from "./messages";
+
+/** The messages that have not reached the agent: first the server's queue, then this browser's outbox. */
+export function Queue({ queue, transcript }: { queue: api.Queued[]; transcript: Transcript }) {
+  const outbox = outboxOf(usePlace().id);
+  const older = queue.filter(({ id }) => !transcript.received.has(id));
+  const unsent = outbox.letters.value.filter(({ message: { id } }) => !transcript.received.has(id) && !older.some((m) => m.id === id));
+  return (
+    <>
+      {[...older, ...[...transcript.inbox.values()].map(({ message, text }) => ({ ...message, text }))].map((message) => (
+        <Queued key={message.id} message={message} />
+      ))}
+      {unsent.map(({ message, state }) => (
+        <Message key={message.id} text={message.text} attachments={message.files} waiting>
+          <p class="message-tools row">
+            {t(state === "stuck" ? "stuck" : "sending")}
+            {state === "stuck" && (
+              <Button kind="quiet" onClick={() => outbox.takeBack(message)}>
+                {common("cancel")}
+              </Button>
+            )}
+          </p>
+        </Message>
+      ))}
+    </>
+  );
+}
+
+export function Queued({ message }: { message: api.Queued & { attachments?: event.Attachment[] } }) {
+  const { api, owner } = usePlace();
+  const [edited, setEdited] = useState<string>();
+  const mine = message.from.name === me.value?.name && !message.from.outside;
+  return (
+    <Message from={message.from} text={message.text} attachments={message.attachments} waiting>
+      <p class="message-tools row">
+        <span>{t("queued")}</span>
+        {mine && (
+          <Button kind="quiet" onClick={() => setEdited(message.text)}>
+            {t("edit")}
+          </Button>
+        )}
+        {(mine || owner) && (
+          <Button kind="quiet" onClick={() => api.withdraw(message.id).catch(toastError)}>
+            {t("withdraw")}
+          </Button>
+        )}
+      </p>
+      {edited !== undefined && (
+        <Dialog title={t("editQueued")} action={common("save")} onSubmit={() => api.editMessage(message.id, edited)} onClose={() => setEdited(undefined)}>
+          <Field label={t("message")} value={edited} onChange={setEdited} multiline autofocus required />
+        </Dialog>
+      )}
+    </Message>
+  );
+}

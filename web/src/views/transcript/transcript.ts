@@ -1,0 +1,205 @@
+import type { event, model } from "../../api/types.gen";
+import { type Call, readCall } from "./call";
+
+/** One thing to draw. Its fields are events or plain values, so an entry that has not changed compares equal. */
+export type Entry = { seq: number } & (
+  | { kind: "message"; message: event.MessageReceived; text: string; edited?: boolean }
+  | { kind: "notes" | "reasoning"; text: string }
+  | ToolEntry
+  | { kind: "check"; check: event.Check; ended?: event.CheckEnded }
+  | { kind: "setup"; command: string; ended?: event.SetupRan }
+  | { kind: "card"; card: event.Card; ended?: event.CardAnswered | event.CardClosed }
+  | { kind: "agent"; session: string; ended?: event.JudgeEnded }
+  | { kind: "event"; event: event.Event }
+);
+
+export interface ToolEntry {
+  kind: "tool";
+  call: Call;
+  started?: event.ToolStarted;
+  review?: event.Reviewed;
+  ended?: event.ToolEnded;
+}
+
+type Of<Kind> = Extract<Entry, { kind: Kind }>;
+
+/** Events that are drawn by themselves, as they are. */
+const standalone = new Set<event.Event["type"]>([
+  "commanded",
+  "compacted",
+  "forgone",
+  "goal_cleared",
+  "goal_edited",
+  "goal_paused",
+  "goal_resumed",
+  "goal_set",
+  "goal_stopped",
+  "limits_set",
+  "model_changed",
+  "round_started",
+  "set_aside",
+  "stopped",
+  "undone",
+  "waiting",
+  "woken",
+]);
+
+/** Turns a stretch of a log into what is drawn. The stretch may start anywhere. */
+export class Transcript {
+  entries: Entry[] = [];
+  /** Messages that have not reached the agent, by id. */
+  readonly inbox = new Map<string, Of<"message">>();
+  /** The id of every message and command that has arrived. */
+  readonly received = new Set<string>();
+  readonly cards = new Map<string, Of<"card">>();
+  /** The model call that is under way. */
+  calling?: event.CallStarted;
+
+  private readonly calls = new Map<string, model.Call>();
+  private readonly tools = new Map<string, Of<"tool">>();
+  private readonly hidden = new Set<Entry | undefined>();
+  private step?: Of<"check" | "setup" | "agent">;
+  private notes?: Entry & { text: string };
+
+  constructor(events: event.Event[]) {
+    for (const e of events) {
+      if (standalone.has(e.type)) this.entries.push({ kind: "event", seq: e.seq, event: e });
+      this.addTalk(e);
+      this.addCalls(e);
+      this.addSteps(e);
+    }
+    // A call that sends a card is shown by that card.
+    const shownByCard = (entry: Entry) => entry.kind === "tool" && entry.call.sendsCard && !entry.ended?.result.failed;
+    this.entries = this.entries.filter((entry) => !this.hidden.has(entry) && !shownByCard(entry));
+  }
+
+  private push<T extends Entry>(entry: T): T {
+    this.entries.push(entry);
+    return entry;
+  }
+
+  private addTalk(e: event.Event): void {
+    switch (e.type) {
+      case "message_received":
+        this.received.add(e.id);
+        this.inbox.set(e.id, { kind: "message", seq: e.seq, message: e, text: e.text });
+        break;
+      case "message_edited":
+        Object.assign(this.inbox.get(e.id) ?? {}, { text: e.text, edited: true });
+        break;
+      case "message_withdrawn":
+        this.inbox.delete(e.id);
+        break;
+      case "delivered":
+        for (const id of e.ids) this.deliver(id);
+        break;
+      case "commanded":
+        this.received.add(e.id);
+        break;
+      case "card_sent":
+        if (e.card.kind === "text" && e.card.text?.trim() === this.notes?.text) this.hidden.add(this.notes);
+        this.cards.set(e.card.id, this.push({ kind: "card", seq: e.seq, card: e.card }));
+        break;
+      case "card_answered":
+      case "card_closed":
+        Object.assign(this.cards.get(e.card) ?? {}, { ended: e });
+    }
+  }
+
+  private deliver(id: string): void {
+    const entry = this.inbox.get(id);
+    this.inbox.delete(id);
+    if (!entry) return;
+    const last = this.entries.at(-1);
+    const command = last?.kind === "event" && last.event.type === "commanded" ? last.event.text : "";
+    // "/plan TASK" has just shown the task.
+    if (!command.endsWith(` ${entry.text}`) || entry.message.attachments) this.push(entry);
+  }
+
+  private addCalls(e: event.Event): void {
+    switch (e.type) {
+      case "call_started":
+        this.calling = e;
+        break;
+      case "call_ended":
+        this.calling = undefined;
+        if (e.purpose === "work") this.addReply(e.seq, e.message?.parts ?? []);
+        break;
+      case "call_failed":
+        this.calling = undefined;
+        break;
+      case "tool_started":
+        this.calls.set(e.call.id, e.call);
+        Object.assign(this.tool(e.call.id, e.seq) ?? {}, { started: e });
+        break;
+      case "reviewed":
+        Object.assign(this.tool(e.call, e.seq) ?? {}, { review: e });
+        break;
+      case "tool_ended":
+        Object.assign(this.tool(e.result.call_id, e.seq) ?? {}, { ended: e });
+        break;
+      case "turn_ended":
+        if (e.failure) this.push({ kind: "event", seq: e.seq, event: e });
+    }
+  }
+
+  private addReply(seq: number, parts: model.Part[]): void {
+    const said = (kind: model.PartKind) =>
+      parts.flatMap((part) => (part.kind === kind && part.text ? [part.text] : [])).join("").trim();
+    const [reasoning, text] = [said("reasoning"), said("text")];
+    if (reasoning) this.push({ kind: "reasoning", seq, text: reasoning });
+    if (text) this.notes = this.push({ kind: "notes", seq, text });
+    for (const { call } of parts) {
+      if (!call) continue;
+      this.calls.set(call.id, call);
+      this.tools.delete(call.id);
+    }
+  }
+
+  /** Finds a call's entry, or starts it. A call from before the stretch has none. */
+  private tool(id: string, seq: number): Of<"tool"> | undefined {
+    const call = this.calls.get(id);
+    if (call && !this.tools.has(id)) this.tools.set(id, this.push({ kind: "tool", seq, call: readCall(call) }));
+    return this.tools.get(id);
+  }
+
+  private addSteps(e: event.Event): void {
+    const { seq } = e;
+    switch (e.type) {
+      case "check_started":
+        return this.begin({ kind: "check", seq, check: e.check });
+      case "check_ended":
+        return this.end(e.stopped ? undefined : { kind: "check", seq, check: e.check, ended: e });
+      case "setup_started":
+        return this.begin({ kind: "setup", seq, command: e.command });
+      case "setup_ran":
+        return this.end(e.stopped ? undefined : { kind: "setup", seq, command: e.command, ended: e });
+      case "judge_started":
+        return this.begin({ kind: "agent", seq, session: e.judge });
+      case "judge_ended":
+        return this.end(this.step?.kind === "agent" ? { ...this.step, ended: e } : undefined);
+      case "reopened":
+      case "recovered":
+        return this.restart(e);
+    }
+  }
+
+  private begin(step: Of<"check" | "setup" | "agent">): void {
+    this.hidden.add(this.step); // A crash left it open, and this runs it again.
+    this.step = this.push(step);
+  }
+
+  private end(ended: Entry | undefined): void {
+    this.hidden.add(this.step);
+    if (ended) this.push({ ...ended, seq: this.step?.seq ?? ended.seq });
+    this.step = undefined;
+  }
+
+  /** One restart can write both events, and gets one divider. */
+  private restart(e: event.Reopened | event.Recovered): void {
+    this.calling = undefined;
+    const last = this.entries.at(-1);
+    if (last?.kind === "event" && ["reopened", "recovered"].includes(last.event.type)) return;
+    this.push({ kind: "event", seq: e.seq, event: e });
+  }
+}
