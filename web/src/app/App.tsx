@@ -42,19 +42,30 @@ export function App() {
   const [view, id] = route.value;
   const Overlay = overlay.value && { palette: Palette, preferences: Preferences }[overlay.value];
   const opened = overlay.value;
+  const close = () => {
+    if (overlay.value === opened) overlay.value = undefined; // The palette may have opened another.
+  };
   return (
     <div class="app" data-drawer={drawerOpen.value}>
-      <button type="button" class="skip button" onClick={() => document.querySelector<HTMLElement>("main .scroller")?.focus()}>
+      <button
+        type="button"
+        class="skip button"
+        onClick={() => document.querySelector<HTMLElement>("main .scroller")?.focus()}
+      >
         {t("skip")}
       </button>
       <Sidebar />
       <main class="page">
         <div role="status" class="offline">
-          {!online.value && <Badge tone="warn" icon="spinner">{t("reconnecting")}</Badge>}
+          {!online.value && (
+            <Badge tone="warn" icon="spinner">
+              {t("reconnecting")}
+            </Badge>
+          )}
         </div>
         <View key={view === "s" ? `s/${id}` : view} route={route.value} />
       </main>
-      {Overlay && <Overlay onClose={() => overlay.value === opened && (overlay.value = undefined)} />}
+      {Overlay && <Overlay onClose={close} />}
       <Toasts />
     </div>
   );

@@ -14,7 +14,13 @@ const plain = (text: string) => text.toLowerCase().normalize("NFD").replace(/\p{
 
 export function Palette({ onClose }: { onClose: () => void }) {
   const [{ query, active }, setState] = useState({ query: "", active: 0 });
-  const sessions = listed.value.map((session): Command => ({ label: titleOf(session), icon: session.status === "idle" ? "chat" : statusOf(session).icon, run: () => go(`/s/${session.id}`) }));
+  const sessions = listed.value.map(
+    (session): Command => ({
+      label: titleOf(session),
+      icon: session.status === "idle" ? "chat" : statusOf(session).icon,
+      run: () => go(`/s/${session.id}`),
+    }),
+  );
   const words = plain(query).split(/\s+/);
   const matches = [...viewCommands.value, ...sessions.slice(0, 5), ...pageCommands(), ...sessions.slice(5)]
     .filter(({ label }) => words.every((word) => plain(label).includes(word)))

@@ -30,7 +30,12 @@ export function Preferences({ onClose }: { onClose: () => void }) {
           <h2 class="grow">{t("preferences")}</h2>
           <IconButton icon="close" label={common("close")} onClick={onClose} />
         </header>
-        <Select label={t("language")} options={languages} value={language.value} onChange={(chosen) => (language.value = chosen as Language)} />
+        <Select
+          label={t("language")}
+          options={languages}
+          value={language.value}
+          onChange={(chosen) => (language.value = chosen as Language)}
+        />
         <Select
           label={t("theme")}
           options={Object.fromEntries(themes.map((name) => [name, t(`theme.${name}`)]))}

@@ -16,7 +16,19 @@ export const pageCommands = (): Command[] => [
   { label: t("usage"), icon: "chart", run: () => go("/usage") },
   { label: t("settings"), icon: "settings", run: () => go("/settings") },
   { label: t("preferences"), icon: "user", run: () => (overlay.value = "preferences") },
-  ...themes.map((name): Command => ({ label: `${t("theme")}: ${t(`theme.${name}`)}`, icon: "moon", run: () => (theme.value = name) })),
-  ...Object.entries(languages).map(([code, name]): Command => ({ label: `${t("language")}: ${name}`, icon: "globe", run: () => (language.value = code as Language) })),
+  ...themes.map(
+    (name): Command => ({
+      label: `${t("theme")}: ${t(`theme.${name}`)}`,
+      icon: "moon",
+      run: () => (theme.value = name),
+    }),
+  ),
+  ...Object.entries(languages).map(
+    ([code, name]): Command => ({
+      label: `${t("language")}: ${name}`,
+      icon: "globe",
+      run: () => (language.value = code as Language),
+    }),
+  ),
   { label: t("gallery"), icon: "tool", run: () => go("/gallery") },
 ];

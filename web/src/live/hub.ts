@@ -57,7 +57,10 @@ export class Hub {
   /** Says what this tab wants. With rewind, the stream goes back for events that the tab lacks. */
   announce(rewind = true): void {
     const { tab, post, presence } = this.wiring;
-    if (this.leading) return this.serve(presence(), rewind);
+    if (this.leading) {
+      this.serve(presence(), rewind);
+      return;
+    }
     post({ tab, kind: "want", presence: presence(), rewind });
     this.election ??= setTimeout(() => this.lead(), this.leader.tab ? 1000 : 200);
   }
@@ -68,16 +71,19 @@ export class Hub {
         this.others.set(note.tab, { ...note.presence, heard: Date.now() });
         if (!this.leading) return;
         this.serve(note.presence, note.rewind);
-        return this.proclaim();
+        this.proclaim();
+        break;
       case "lead":
-        return this.follow(note);
+        this.follow(note);
+        break;
       case "frame":
-        return note.tab === this.leader.tab ? this.deliver(note.frame) : undefined;
+        if (note.tab === this.leader.tab) this.deliver(note.frame);
+        break;
       case "leave":
         this.others.delete(note.tab);
         if (note.tab !== this.leader.tab) return;
         this.leader.tab = "";
-        return this.announce();
+        this.announce();
     }
   }
 
@@ -90,7 +96,10 @@ export class Hub {
 
   private follow({ tab, term, online }: Note & { kind: "lead" }): void {
     const outranked = term < this.leader.term || (term === this.leader.term && tab < this.leader.tab);
-    if (outranked && this.leading) return this.proclaim();
+    if (outranked && this.leading) {
+      this.proclaim();
+      return;
+    }
     this.endElection();
     if (tab === this.leader.tab) return;
     this.hangUp?.();

@@ -44,7 +44,12 @@ export function stream(cursors: Cursors, emit: (frame: Frame) => void): () => vo
     const began = Date.now();
     watch();
     try {
-      const { body } = await request("GET", withQuery("/events", { sessions: sessions.join() }), undefined, attempt.signal);
+      const { body } = await request(
+        "GET",
+        withQuery("/events", { sessions: sessions.join() }),
+        undefined,
+        attempt.signal,
+      );
       emit({ kind: "open" });
       if (body) await readFrames(body, receive, watch);
     } catch {

@@ -9,7 +9,21 @@ export function safeHref(href: string): string | undefined {
 }
 
 const named = new Map(
-  Object.entries({ amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: "\u00a0", mdash: "—", ndash: "–", hellip: "…", copy: "©", times: "×", rarr: "→", larr: "←" }),
+  Object.entries({
+    amp: "&",
+    lt: "<",
+    gt: ">",
+    quot: '"',
+    apos: "'",
+    nbsp: "\u00a0",
+    mdash: "—",
+    ndash: "–",
+    hellip: "…",
+    copy: "©",
+    times: "×",
+    rarr: "→",
+    larr: "←",
+  }),
 );
 
 /** Decodes numeric character references and the common named ones, without asking the browser to parse HTML. */
@@ -23,5 +37,8 @@ export function decodeEntities(text: string): string {
 
 /** Spells out characters that are invisible or that reorder their neighbours, so that what is approved is what was read. */
 export function reveal(text: string): string {
-  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (c) => `⟨U+${c.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟩`);
+  return text.replace(
+    /(?![\n\t])[\p{Cc}\p{Cf}]/gu,
+    (c) => `⟨U+${c.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟩`,
+  );
 }

@@ -21,5 +21,12 @@ export function Copy({ text }: { text: string }) {
     setDone(true);
     setTimeout(() => setDone(false), 1500);
   }
-  return <IconButton class="copy" icon={done ? "check" : "copy"} label={t(done ? "copied" : "copy")} onClick={() => copy(text).then(confirm, toastError)} />;
+  return (
+    <IconButton
+      class="copy"
+      icon={done ? "check" : "copy"}
+      label={t(done ? "copied" : "copy")}
+      onClick={() => copy(text).then(confirm, toastError)}
+    />
+  );
 }

@@ -30,7 +30,13 @@ function Controls({ card }: CardProps) {
       </Button>
       {card.host && <Button onClick={() => answer("remember")}>{t("remember")}</Button>}
       <Button onClick={() => answer("decline", reason.trim())}>{t("decline")}</Button>
-      <input class="input reason" aria-label={t("reason")} placeholder={t("reason")} value={reason} onInput={(event) => setReason(event.currentTarget.value)} />
+      <input
+        class="input reason"
+        aria-label={t("reason")}
+        placeholder={t("reason")}
+        value={reason}
+        onInput={(event) => setReason(event.currentTarget.value)}
+      />
       <Notice>{error}</Notice>
     </fieldset>
   );

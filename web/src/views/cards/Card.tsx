@@ -1,5 +1,5 @@
-import { bytes } from "../../i18n/format";
 import type { event } from "../../api/types.gen";
+import { bytes } from "../../i18n/format";
 import { Markdown } from "../../markdown/Markdown";
 import { IconButton } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
@@ -46,7 +46,11 @@ function File({ card, file: { name, blob, size } }: { card: event.Card; file: ev
         <Icon name="file" size={18} />
         <span class="grow clip">{name}</span>
         <span class="muted small">{bytes(size)}</span>
-        <IconButton icon="download" label={t("download", { name })} onClick={() => api.save(`/cards/${card.id}/file`, name).catch(toastError)} />
+        <IconButton
+          icon="download"
+          label={t("download", { name })}
+          onClick={() => api.save(`/cards/${card.id}/file`, name).catch(toastError)}
+        />
       </div>
     </div>
   );

@@ -22,7 +22,13 @@ function Editor({ card }: CardProps) {
   const [text, setText] = useKept(card, card.draft ?? "");
   return (
     <fieldset class="stack" disabled={busy}>
-      <textarea class="input draft" rows={8} aria-label={t("draftText")} value={text} onInput={(event) => setText(event.currentTarget.value)} />
+      <textarea
+        class="input draft"
+        rows={8}
+        aria-label={t("draftText")}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+      />
       <div class="row wrap">
         <Button kind="primary" disabled={!text.trim()} onClick={() => answer("approve", text)}>
           {t(text === card.draft ? "approve" : "approveEdited")}

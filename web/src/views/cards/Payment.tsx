@@ -29,7 +29,8 @@ export function Payment({ payment, ...props }: CardProps & { payment: event.Paym
   return (
     <Frame {...props} icon="card" title={t("payment")} controls={controls}>
       <p>
-        <strong class="amount">{reveal(payment.amount)}</strong> <span class="muted">{t("payTo", { payee: reveal(payment.payee) })}</span>
+        <strong class="amount">{reveal(payment.amount)}</strong>{" "}
+        <span class="muted">{t("payTo", { payee: reveal(payment.payee) })}</span>
       </p>
     </Frame>
   );

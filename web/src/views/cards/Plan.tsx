@@ -11,7 +11,10 @@ import { t } from "./messages";
 
 export function Plan({ plan, ...props }: CardProps & { plan: event.Plan }) {
   const { open } = usePlace();
-  const sizes = [t("steps", { n: plan.steps.length }), ...(plan.checks ? [t("checks", { n: plan.checks.length })] : [])];
+  const sizes = [
+    t("steps", { n: plan.steps.length }),
+    ...(plan.checks ? [t("checks", { n: plan.checks.length })] : []),
+  ];
   return (
     <Frame {...props} icon="plan" title={t("plan")} controls={<PlanControls card={props.card} />}>
       <h2>{plan.title}</h2>

@@ -1,7 +1,7 @@
 import { Button } from "../../ui/Button";
 import { Notice } from "../../ui/marks";
-import { useKept } from "./kept";
 import { type CardProps, Frame, useAnswer } from "./Frame";
+import { useKept } from "./kept";
 import { t } from "./messages";
 
 export function Question(props: CardProps) {
@@ -23,7 +23,13 @@ function Controls({ card }: CardProps) {
         </Button>
       ))}
       <form class="row" onSubmit={submit}>
-        <input class="input" aria-label={t("ownWords")} placeholder={t("ownWords")} value={words} onInput={(event) => setWords(event.currentTarget.value)} />
+        <input
+          class="input"
+          aria-label={t("ownWords")}
+          placeholder={t("ownWords")}
+          value={words}
+          onInput={(event) => setWords(event.currentTarget.value)}
+        />
         <Button type="submit" kind="primary" disabled={!words.trim()}>
           {t("answer")}
         </Button>

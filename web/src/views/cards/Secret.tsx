@@ -23,7 +23,14 @@ function Form({ card }: CardProps) {
   }
   return (
     <form class="stack" onSubmit={submit}>
-      <Field type="password" label={card.secret ?? ""} hint={t("secretHint", { name: `$${card.secret}` })} value={value} onChange={setValue} code />
+      <Field
+        type="password"
+        label={card.secret ?? ""}
+        hint={t("secretHint", { name: `$${card.secret}` })}
+        value={value}
+        onChange={setValue}
+        code
+      />
       <fieldset class="row wrap" disabled={busy}>
         <Button type="submit" kind="primary" disabled={!value}>
           {t("saveSecret")}

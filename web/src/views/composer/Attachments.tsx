@@ -46,7 +46,11 @@ export function Attachments({ draft }: { draft: Draft }) {
         <li key={index} class="attachment row">
           <Thumbnail file={file} />
           <span class="clip">{file.name}</span>
-          <IconButton icon="close" label={t("remove", { name: file.name })} onClick={() => (draft.files.value = files.toSpliced(index, 1))} />
+          <IconButton
+            icon="close"
+            label={t("remove", { name: file.name })}
+            onClick={() => (draft.files.value = files.toSpliced(index, 1))}
+          />
         </li>
       ))}
     </ul>

@@ -1,7 +1,17 @@
 import { Icon, type IconName } from "../../ui/Icon";
 
 /** A mode of the composer, which a click turns off. */
-export function Chip({ icon, text, hint, onClick }: { icon: IconName; text: string; hint: string; onClick: () => void }) {
+export function Chip({
+  icon,
+  text,
+  hint,
+  onClick,
+}: {
+  icon: IconName;
+  text: string;
+  hint: string;
+  onClick: () => void;
+}) {
   return (
     <button type="button" class="chip row" title={hint} onClick={onClick}>
       <Icon name={icon} size={14} />

@@ -96,7 +96,8 @@ export function Composer({ draft, placeholder, commands, chips, caption, onSend,
 }
 
 function SendButtons({ ready, onSend, onStop }: { ready: boolean } & Pick<Props, "onSend" | "onStop">) {
-  if (onStop && !ready) return <IconButton key="stop" class="send" kind="primary" icon="stop" label={t("stop")} onClick={onStop} />;
+  if (onStop && !ready)
+    return <IconButton key="stop" class="send" kind="primary" icon="stop" label={t("stop")} onClick={onStop} />;
   return (
     <>
       {onStop && (
@@ -104,7 +105,14 @@ function SendButtons({ ready, onSend, onStop }: { ready: boolean } & Pick<Props,
           {t("queue")}
         </Button>
       )}
-      <IconButton class="send" kind="primary" icon="arrowUp" label={t(onStop ? "steer" : "send")} disabled={!ready} onClick={() => onSend(false)} />
+      <IconButton
+        class="send"
+        kind="primary"
+        icon="arrowUp"
+        label={t(onStop ? "steer" : "send")}
+        disabled={!ready}
+        onClick={() => onSend(false)}
+      />
     </>
   );
 }

@@ -62,7 +62,14 @@ export function SessionComposer({ session, onSent }: { session: api.Session; onS
       chips={
         <>
           {planning && <Chip icon="plan" text={t("plan")} hint={t("planOff")} onClick={() => setPlanning(false)} />}
-          {revising && <Chip icon="edit" text={t("revising")} hint={t("stopRevising")} onClick={() => (draft.revising.value = "")} />}
+          {revising && (
+            <Chip
+              icon="edit"
+              text={t("revising")}
+              hint={t("stopRevising")}
+              onClick={() => (draft.revising.value = "")}
+            />
+          )}
         </>
       }
     />

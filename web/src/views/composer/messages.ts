@@ -24,7 +24,8 @@ export const t = messages({
     remove: "Remove {name}",
     commands: "Commands",
     tooMany: "A message takes up to {n} files. Send the rest in another.",
-    tooLarge: "A message's files may have {size} in all, and {name} does not fit. Put it in the project's folder instead.",
+    tooLarge:
+      "A message's files may have {size} in all, and {name} does not fit. Put it in the project's folder instead.",
     unreadable: "{name} could not be read. Attach files, not folders.",
     "/goal": "Set a goal, or show it",
     "/goal edit": "Open the goal for editing",
@@ -102,7 +103,8 @@ export const t = messages({
     remove: "Gỡ {name}",
     commands: "Lệnh",
     tooMany: "Mỗi tin nhắn kèm tối đa {n} tệp. Hãy gửi phần còn lại trong tin khác.",
-    tooLarge: "Các tệp trong một tin nhắn chỉ được tối đa {size}, nên không thêm được {name}. Hãy đặt tệp vào thư mục dự án.",
+    tooLarge:
+      "Các tệp trong một tin nhắn chỉ được tối đa {size}, nên không thêm được {name}. Hãy đặt tệp vào thư mục dự án.",
     unreadable: "Không đọc được {name}. Hãy đính kèm tệp, không phải thư mục.",
     "/goal": "Đặt hoặc xem mục tiêu",
     "/goal edit": "Mở mục tiêu để sửa",

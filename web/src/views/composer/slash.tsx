@@ -37,7 +37,8 @@ export function useSlashMenu(draft: Draft) {
     const chosen = matches[index];
     if (!chosen) return false;
     const moved = arrowed(event, index, matches.length);
-    if (moved !== undefined || event.key === "Escape") setCursor({ typed, index: moved ?? 0, dismissed: moved === undefined });
+    if (moved !== undefined || event.key === "Escape")
+      setCursor({ typed, index: moved ?? 0, dismissed: moved === undefined });
     else if (!event.shiftKey && (event.key === "Tab" || (event.key === "Enter" && chosen.name !== typed))) pick(chosen);
     else return false;
     event.preventDefault();

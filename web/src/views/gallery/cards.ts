@@ -23,18 +23,38 @@ type Answer = Pick<event.CardAnswered, "decision" | "text">;
 /** Each card that takes an answer, with one way in which it can end. One with none is closed unanswered. */
 export const samples: [Omit<event.Card, "id">, Answer?][] = [
   [{ kind: "plan", plan }, { decision: "approve_as_goal" }],
-  [{ kind: "question", text: "Which separator do the files use?", choices: ["Comma", "Semicolon", "Detect it"] }, { decision: "reply", text: "Detect it" }],
-  [{ kind: "approval", text: "May I delete the old fixtures?" }, { decision: "decline", text: "The docs still use them." }],
-  [{ kind: "approval", text: "This rewrites a shared branch.", command: "git push --force origin main" }, { decision: "approve" }],
+  [
+    { kind: "question", text: "Which separator do the files use?", choices: ["Comma", "Semicolon", "Detect it"] },
+    { decision: "reply", text: "Detect it" },
+  ],
+  [
+    { kind: "approval", text: "May I delete the old fixtures?" },
+    { decision: "decline", text: "The docs still use them." },
+  ],
+  [
+    { kind: "approval", text: "This rewrites a shared branch.", command: "git push --force origin main" },
+    { decision: "approve" },
+  ],
   [{ kind: "approval", host: "packages.example.com", command: "go mod download" }, { decision: "remember" }],
   [{ kind: "approval", text: "This drops a check.", proposal: { contract, limits: { usd: 5, rounds: 20 } } }],
   [
-    { kind: "draft", text: "Here is the release note.", draft: "The importer now accepts CSV.\n\nBad rows are reported by line." },
+    {
+      kind: "draft",
+      text: "Here is the release note.",
+      draft: "The importer now accepts CSV.\n\nBad rows are reported by line.",
+    },
     { decision: "approve", text: "The importer now accepts CSV." },
   ],
-  [{ kind: "secret", text: "I need the staging database's password.", secret: "STAGING_PASSWORD" }, { decision: "approve" }],
   [
-    { kind: "payment", text: "The domain is due for renewal.", payment: { amount: "12.50 EUR", payee: "Example Registrar", url: "https://pay.example.com/renew" } },
+    { kind: "secret", text: "I need the staging database's password.", secret: "STAGING_PASSWORD" },
+    { decision: "approve" },
+  ],
+  [
+    {
+      kind: "payment",
+      text: "The domain is due for renewal.",
+      payment: { amount: "12.50 EUR", payee: "Example Registrar", url: "https://pay.example.com/renew" },
+    },
     { decision: "approve" },
   ],
 ];

@@ -32,13 +32,20 @@ const refusing = new Proxy({} as SessionApi, { get: () => () => Promise.reject(n
 
 const cards = samples.map(([sample, answer], index) => {
   const card = { ...sample, id: `c${index}` };
-  const [ended] = logOf([answer ? { type: "card_answered", card: card.id, from: owner, ...answer } : { type: "card_closed", card: card.id, reason: "the goal was cleared" }]);
+  const [ended] = logOf([
+    answer
+      ? { type: "card_answered", card: card.id, from: owner, ...answer }
+      : { type: "card_closed", card: card.id, reason: "the goal was cleared" },
+  ]);
   return { card, ended: ended as event.CardAnswered | event.CardClosed };
 });
 
 /** Shows every card and state at once, for the eye and for axe. */
 export default function Gallery() {
-  const place = useMemo((): Place => ({ id: "gallery", api: refusing, draft: draftOf("gallery"), owner: true, open: inert }), []);
+  const place = useMemo(
+    (): Place => ({ id: "gallery", api: refusing, draft: draftOf("gallery"), owner: true, open: inert }),
+    [],
+  );
   useSignalEffect(() => {
     if (!goalDialog.value) return;
     closeGoalDialog();

@@ -25,8 +25,23 @@ function goal(state: event.GoalState, reason = ""): report.Result {
     changes: { count: 4, tests: [{ path: "importer/import_test.go", note: "edited" }] },
     findings,
     checks: [
-      { command: "go test ./...", passed: state !== "paused", stale: state === "paused", failed_at_start: true, output: "ok" },
-      { command: "./coverage.sh", passed: done, failed_at_start: true, output: "", op: ">=", target: 75, value: history.at(-1)?.value, history },
+      {
+        command: "go test ./...",
+        passed: state !== "paused",
+        stale: state === "paused",
+        failed_at_start: true,
+        output: "ok",
+      },
+      {
+        command: "./coverage.sh",
+        passed: done,
+        failed_at_start: true,
+        output: "",
+        op: ">=",
+        target: 75,
+        value: history.at(-1)?.value,
+        history,
+      },
     ],
   };
 }

@@ -65,7 +65,11 @@ function Controls({ goal: { state }, order }: { goal: report.Result; order: (act
       {state === "spent" ? (
         <Button onClick={open("limits")}>{t("raise")}</Button>
       ) : (
-        <Button kind={action === "pause" ? "quiet" : "plain"} icon={action === "pause" ? "pause" : "play"} onClick={() => order(action)}>
+        <Button
+          kind={action === "pause" ? "quiet" : "plain"}
+          icon={action === "pause" ? "pause" : "play"}
+          onClick={() => order(action)}
+        >
           {t(action)}
         </Button>
       )}
@@ -81,7 +85,9 @@ function Check({ check }: { check: report.Check }) {
     <li class="row" data-tone={tone} title={`${check.command}\n${check.failure ?? label}`}>
       <Icon name={icon} size={14} label={label} />
       <code class="clip">{check.command}</code>
-      {check.value !== undefined && <span class="toned">{`${number(check.value)} (${check.op} ${number(check.target ?? 0)})`}</span>}
+      {check.value !== undefined && (
+        <span class="toned">{`${number(check.value)} (${check.op} ${number(check.target ?? 0)})`}</span>
+      )}
     </li>
   );
 }

@@ -22,12 +22,26 @@ export function GoalDialogs({ session: { goal, written: contract = {} } }: { ses
   if (!goal) return null;
   switch (goalDialog.value) {
     case "edit":
-      return <GoalForm title={t("editTitle")} action={common("save")} initial={contract} standing={written(goal.limits)} onSubmit={(goal) => api.order({ action: "edit", goal })} />;
+      return (
+        <GoalForm
+          title={t("editTitle")}
+          action={common("save")}
+          initial={contract}
+          standing={written(goal.limits)}
+          onSubmit={(goal) => api.order({ action: "edit", goal })}
+        />
+      );
     case "limits":
       return <Limits goal={goal} />;
     case "clear":
       return (
-        <Dialog title={t("clearTitle")} action={t("clear")} danger onSubmit={() => api.order({ action: "clear" })} onClose={closeGoalDialog}>
+        <Dialog
+          title={t("clearTitle")}
+          action={t("clear")}
+          danger
+          onSubmit={() => api.order({ action: "clear" })}
+          onClose={closeGoalDialog}
+        >
           <p>{t("clearText")}</p>
         </Dialog>
       );
@@ -40,7 +54,13 @@ function SetGoal({ unfinished }: { unfinished: boolean }) {
   const { api } = usePlace();
   const [replace, setReplace] = useState(false);
   return (
-    <GoalForm title={t("setTitle")} action={t("start")} initial={{}} standing={me.value?.defaults.limits ?? {}} onSubmit={(goal) => api.order({ action: "set", goal, replace })}>
+    <GoalForm
+      title={t("setTitle")}
+      action={t("start")}
+      initial={{}}
+      standing={me.value?.defaults.limits ?? {}}
+      onSubmit={(goal) => api.order({ action: "set", goal, replace })}
+    >
       {unfinished && (
         <label class="row">
           <input type="checkbox" required checked={replace} onChange={() => setReplace(!replace)} />
@@ -56,7 +76,12 @@ function Limits({ goal }: { goal: report.Result }) {
   const [limits, setLimits] = useState<api.Limits>({});
   const spent = goal.state === "spent";
   return (
-    <Dialog title={t("limits")} action={spent ? t("raiseAndResume") : common("save")} onSubmit={() => api.order({ action: spent ? "resume" : "edit", goal: { limits } })} onClose={closeGoalDialog}>
+    <Dialog
+      title={t("limits")}
+      action={spent ? t("raiseAndResume") : common("save")}
+      onSubmit={() => api.order({ action: spent ? "resume" : "edit", goal: { limits } })}
+      onClose={closeGoalDialog}
+    >
       <p>{spent ? goal.reason : spendOf(goal).text}</p>
       <LimitFields limits={limits} standing={written(goal.limits)} onChange={setLimits} />
       <p class="muted small">{t("limitsHint")}</p>

@@ -30,19 +30,42 @@ function tidy(goal: api.Goal): api.Goal {
 export function GoalForm({ title, action, initial, standing, onSubmit, children }: Props) {
   const [goal, setGoal] = useState(initial);
   const change = (part: api.Goal) => setGoal({ ...goal, ...part });
-  const list = (name: (typeof lists)[number]) => ({ label: t(name), items: goal[name], onChange: (items: string[]) => change({ [name]: items }) });
+  const list = (name: (typeof lists)[number]) => ({
+    label: t(name),
+    items: goal[name],
+    onChange: (items: string[]) => change({ [name]: items }),
+  });
   const elaborate = Boolean(initial.metric?.command) || lists.slice(1).some((name) => initial[name]?.length);
   const { metric = {} } = goal;
   return (
     <Dialog title={title} action={action} onSubmit={() => onSubmit(tidy(goal))} onClose={closeGoalDialog}>
-      <Field label={t("objective")} placeholder={t("objectiveHint")} value={goal.objective ?? ""} onChange={(objective) => change({ objective })} multiline required autofocus />
+      <Field
+        label={t("objective")}
+        placeholder={t("objectiveHint")}
+        value={goal.objective ?? ""}
+        onChange={(objective) => change({ objective })}
+        multiline
+        required
+        autofocus
+      />
       <ListField {...list("checks")} hint={t("checksHint")} code />
       <Fold line={t("more")} open={elaborate} class="goal-more">
         {() => (
           <>
             <div class="metric-fields">
-              <Field label={t("metric")} value={metric.command ?? ""} onChange={(command) => change({ metric: { ...metric, command } })} code />
-              <Field label={t("target")} placeholder=">=75" value={metric.target ?? ""} onChange={(target) => change({ metric: { ...metric, target } })} code />
+              <Field
+                label={t("metric")}
+                value={metric.command ?? ""}
+                onChange={(command) => change({ metric: { ...metric, command } })}
+                code
+              />
+              <Field
+                label={t("target")}
+                placeholder=">=75"
+                value={metric.target ?? ""}
+                onChange={(target) => change({ metric: { ...metric, target } })}
+                code
+              />
             </div>
             <ListField {...list("criteria")} />
             <ListField {...list("constraints")} />

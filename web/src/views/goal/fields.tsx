@@ -31,7 +31,11 @@ export function ListField({ label, hint, items = [], code, onChange }: ListProps
           {index === rows.length - 1 ? (
             <IconButton icon="plus" label={t("addTo", { list: label })} onClick={() => onChange([...rows, ""])} />
           ) : (
-            <IconButton icon="close" label={t("removeFrom", { item: `${label} ${index + 1}` })} onClick={() => onChange(rows.toSpliced(index, 1))} />
+            <IconButton
+              icon="close"
+              label={t("removeFrom", { item: `${label} ${index + 1}` })}
+              onClick={() => onChange(rows.toSpliced(index, 1))}
+            />
           )}
         </div>
       ))}
@@ -41,7 +45,15 @@ export function ListField({ label, hint, items = [], code, onChange }: ListProps
 }
 
 /** Limits as their flags are written. `standing` shows what holds for those left empty. */
-export function LimitFields({ limits, standing, onChange }: { limits: api.Limits; standing: api.Limits; onChange: (limits: api.Limits) => void }) {
+export function LimitFields({
+  limits,
+  standing,
+  onChange,
+}: {
+  limits: api.Limits;
+  standing: api.Limits;
+  onChange: (limits: api.Limits) => void;
+}) {
   return (
     <div class="limit-fields">
       {(["usd", "tokens", "rounds", "time"] as const).map((kind) => (

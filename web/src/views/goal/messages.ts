@@ -49,7 +49,8 @@ export const t = messages({
     start: "Start",
     replace: "Replace the unfinished goal",
     clearTitle: "Clear the goal?",
-    clearText: "It cannot be resumed afterwards. The files stay as they are, and the report can still undo the changes.",
+    clearText:
+      "It cannot be resumed afterwards. The files stay as they are, and the report can still undo the changes.",
     objective: "Objective",
     objectiveHint: "What should be true when the work is done?",
     checks: "Checks",

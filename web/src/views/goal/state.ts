@@ -1,5 +1,5 @@
 import type { event, report } from "../../api/types.gen";
-import { count, money, moment } from "../../i18n/format";
+import { count, moment, money } from "../../i18n/format";
 import type { IconName } from "../../ui/Icon";
 import type { Tone } from "../../ui/marks";
 import { t } from "./messages";
@@ -19,7 +19,8 @@ export function headline({ state, proof = "checked" }: { state: event.GoalState;
   return t(`headline.${state === "complete" ? proof : state}`);
 }
 
-export const reasonOf = ({ reason, until }: report.Result) => [reason, until && t("until", { time: moment(until) })].filter(Boolean).join(" · ");
+export const reasonOf = ({ reason, until }: report.Result) =>
+  [reason, until && t("until", { time: moment(until) })].filter(Boolean).join(" · ");
 
 export const against = (used: string, limit: string | 0 | undefined) => (limit ? t("of", { used, limit }) : used);
 
@@ -32,5 +33,7 @@ export function spendOf({ priced, usd, tokens, limits }: report.Result): { text:
 
 export function checkLook({ passed, stale }: report.Check): { icon: IconName; tone: Tone; label: string } {
   if (passed) return { icon: "done", tone: "good", label: t("passes") };
-  return stale ? { icon: "circle", tone: "plain", label: t("stale") } : { icon: "failed", tone: "bad", label: t("fails") };
+  return stale
+    ? { icon: "circle", tone: "plain", label: t("stale") }
+    : { icon: "failed", tone: "bad", label: t("fails") };
 }

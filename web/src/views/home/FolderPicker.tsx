@@ -14,7 +14,15 @@ export const isGitUrl = (text: string) => /^(\w+:\/\/|[\w.-]+@[\w.-]+:)/.test(te
 
 const list = (path: string) => http.get<api.Folder>("/folders", { path });
 
-export function FolderPicker({ initial, onPick, onClose }: { initial: string; onPick: (source: string) => void; onClose: () => void }) {
+export function FolderPicker({
+  initial,
+  onPick,
+  onClose,
+}: {
+  initial: string;
+  onPick: (source: string) => void;
+  onClose: () => void;
+}) {
   const [typed, setPath] = useState(initial);
   const path = typed.trim();
   const remote = isGitUrl(path);
@@ -31,7 +39,12 @@ export function FolderPicker({ initial, onPick, onClose }: { initial: string; on
   );
 
   return (
-    <Dialog title={t("chooseFolder")} action={t(remote ? "clone" : "useFolder")} onSubmit={async () => onPick(remote ? path : (await list(path)).path)} onClose={onClose}>
+    <Dialog
+      title={t("chooseFolder")}
+      action={t(remote ? "clone" : "useFolder")}
+      onSubmit={async () => onPick(remote ? path : (await list(path)).path)}
+      onClose={onClose}
+    >
       <Field label={t("folder")} value={typed} onChange={setPath} code required autofocus />
       {recent.length > 0 && (
         <fieldset class="row wrap" aria-label={t("recent")}>
@@ -46,7 +59,9 @@ export function FolderPicker({ initial, onPick, onClose }: { initial: string; on
         <div class="folders">
           {folder.parent && entry("arrowUp", t("up"), folder.parent)}
           {folder.folders.map(({ name, path, repository }) => entry("folder", name, path, repository))}
-          {(folder.more || !folder.folders.length) && <p class="muted small">{t(folder.more ? "moreFolders" : "noFolders")}</p>}
+          {(folder.more || !folder.folders.length) && (
+            <p class="muted small">{t(folder.more ? "moreFolders" : "noFolders")}</p>
+          )}
         </div>
       )}
     </Dialog>

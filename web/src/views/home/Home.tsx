@@ -30,7 +30,15 @@ export function Home() {
     if (unready) go("/welcome", { replace: true });
     return closeGoalDialog;
   }, [unready]);
-  return <Page title={app("newSession")}>{isOwner() && me.value ? <NewSession defaults={me.value.defaults} /> : <Notice tone="plain">{t("member")}</Notice>}</Page>;
+  return (
+    <Page title={app("newSession")}>
+      {isOwner() && me.value ? (
+        <NewSession defaults={me.value.defaults} />
+      ) : (
+        <Notice tone="plain">{t("member")}</Notice>
+      )}
+    </Page>
+  );
 }
 
 /** A session starts with its first message or goal, so that looking in leaves no empty one behind. */
@@ -71,10 +79,18 @@ function NewSession({ defaults }: { defaults: api.Defaults }) {
         onSend={() => busy || run(start)}
         chips={
           <>
-            <Button kind="quiet" class="source" icon="folder" title={`${t("chooseFolder")}: ${source}`} onClick={() => setPicking(true)}>
+            <Button
+              kind="quiet"
+              class="source"
+              icon="folder"
+              title={`${t("chooseFolder")}: ${source}`}
+              onClick={() => setPicking(true)}
+            >
               <span class="clip">{folderName(source) || t("chooseFolder")}</span>
             </Button>
-            {planning && <Chip icon="plan" text={composer("plan")} hint={composer("planOff")} onClick={() => plan(false)} />}
+            {planning && (
+              <Chip icon="plan" text={composer("plan")} hint={composer("planOff")} onClick={() => plan(false)} />
+            )}
           </>
         }
       />
@@ -92,7 +108,13 @@ function NewSession({ defaults }: { defaults: api.Defaults }) {
       </div>
       {picking && <FolderPicker initial={source} onPick={setSource} onClose={() => setPicking(false)} />}
       {goalDialog.value === "set" && (
-        <GoalForm title={goalWords("setTitle")} action={goalWords("start")} initial={{ objective: draft.text.value, files: draft.files.value }} standing={defaults.limits} onSubmit={start}>
+        <GoalForm
+          title={goalWords("setTitle")}
+          action={goalWords("start")}
+          initial={{ objective: draft.text.value, files: draft.files.value }}
+          standing={defaults.limits}
+          onSubmit={start}
+        >
           <p class="row muted small">
             <Icon name="folder" size={14} />
             <span class="clip">{source}</span>

@@ -42,12 +42,20 @@ export function Chart({ title, points, word, mark, range = [], tone }: Props) {
         {title}
       </figcaption>
       <p class="chart-figure">
-        <strong>{word(shown.value)}</strong> <span class="muted">{pointed === undefined ? mark?.label : roundName(shown.round)}</span>
+        <strong>{word(shown.value)}</strong>{" "}
+        <span class="muted">{pointed === undefined ? mark?.label : roundName(shown.round)}</span>
       </p>
-      <svg role="img" aria-label={points.map(({ round, value }) => `${roundName(round)}: ${word(value)}`).join("; ")} onPointerMove={point} onPointerLeave={() => setPointed(undefined)}>
+      <svg
+        role="img"
+        aria-label={points.map(({ round, value }) => `${roundName(round)}: ${word(value)}`).join("; ")}
+        onPointerMove={point}
+        onPointerLeave={() => setPointed(undefined)}
+      >
         <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
           <polygon points={`0,100 ${line} 100,100`} />
-          {mark && mark.value >= low && mark.value <= high && <line x1={0} x2={100} y1={y(mark.value)} y2={y(mark.value)} />}
+          {mark && mark.value >= low && mark.value <= high && (
+            <line x1={0} x2={100} y1={y(mark.value)} y2={y(mark.value)} />
+          )}
           <polyline points={line} />
         </svg>
         {(points.length <= 12 ? points : [shown]).map((p) => (

@@ -19,7 +19,8 @@ const linesShown = 300;
 export function Diff({ round, version }: { round?: number; version: unknown }) {
   const { id, api } = usePlace();
   const patch = useLoad(async () => parsePatch(await api.diff(round)), [round, version]);
-  const save = () => api.save(withQuery("/diff", { round }), `${id}${round ? `-${round}` : ""}.patch`).catch(toastError);
+  const save = () =>
+    api.save(withQuery("/diff", { round }), `${id}${round ? `-${round}` : ""}.patch`).catch(toastError);
   return (
     <Await loaded={patch}>
       {({ notes, files }) =>

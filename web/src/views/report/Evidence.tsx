@@ -42,7 +42,9 @@ function Check({ check }: { check: report.Check }) {
       <Icon name={icon} label={label} />
       <code class="grow clip">{check.command}</code>
       {check.flaky && <Badge tone="warn">{t("flaky")}</Badge>}
-      {check.value !== undefined && <span class="toned">{`${number(check.value)} (${check.op} ${number(check.target ?? 0)})`}</span>}
+      {check.value !== undefined && (
+        <span class="toned">{`${number(check.value)} (${check.op} ${number(check.target ?? 0)})`}</span>
+      )}
       {ran && <span class="wide-only">{t(start)}</span>}
     </>
   );

@@ -26,9 +26,12 @@ export function Timeline({ rounds, ...rest }: Props) {
   return (
     <div>
       <ol class="timeline bare">
-        {rounds.slice(earlier).toReversed().map((round, index) => (
-          <Stop key={round.number} round={round} latest={index === 0} {...rest} />
-        ))}
+        {rounds
+          .slice(earlier)
+          .toReversed()
+          .map((round, index) => (
+            <Stop key={round.number} round={round} latest={index === 0} {...rest} />
+          ))}
       </ol>
       {earlier > 0 && <Button onClick={() => setAll(true)}>{t("earlierRounds", { n: earlier })}</Button>}
     </div>

@@ -2,9 +2,9 @@ import { useState } from "preact/hooks";
 import { hasCode } from "../../api/client";
 import type { SessionApi } from "../../api/session";
 import type { api } from "../../api/types.gen";
+import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { toast, toastError } from "../../ui/toast";
-import { Button } from "../../ui/Button";
 import { t as sessionWords } from "../session/messages";
 import { usePlace } from "../session/place";
 import { t } from "./messages";
@@ -24,7 +24,13 @@ export function UndoDialog({ round, working, onClose }: { round: number; working
       throw error;
     });
   return (
-    <Dialog title={round ? t("undoTitle", { n: round }) : t("undoAllTitle")} action={t("undo")} danger onSubmit={submit} onClose={onClose}>
+    <Dialog
+      title={round ? t("undoTitle", { n: round }) : t("undoAllTitle")}
+      action={t("undo")}
+      danger
+      onSubmit={submit}
+      onClose={onClose}
+    >
       <p>{t("undoText")}</p>
       {working && (
         <div>

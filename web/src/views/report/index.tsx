@@ -60,14 +60,18 @@ function Account({ goal, session }: { goal: report.Result; session: api.Session 
         <Notice tone="warn">
           <div class="row wrap">
             <span class="grow">{t("undone")}</span>
-            {owner && history.data?.redoable && <Button onClick={() => undo(api, {}).catch(toastError)}>{t("redo")}</Button>}
+            {owner && history.data?.redoable && (
+              <Button onClick={() => undo(api, {}).catch(toastError)}>{t("redo")}</Button>
+            )}
           </div>
         </Notice>
       )}
       {history.data && <Charts goal={goal} rounds={history.data.rounds} />}
       <Evidence goal={goal} />
       <Section title={t("timeline")}>
-        <Await loaded={history}>{({ rounds }) => <Timeline rounds={rounds} priced={goal.priced} version={version} onUndo={setUndoing} />}</Await>
+        <Await loaded={history}>
+          {({ rounds }) => <Timeline rounds={rounds} priced={goal.priced} version={version} onUndo={setUndoing} />}
+        </Await>
       </Section>
       <Section title={t("allChanges")}>
         <Diff version={version} />

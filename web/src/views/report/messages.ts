@@ -41,7 +41,8 @@ export const t = messages({
     undo: "Undo",
     undoTitle: "Undo to round {n}?",
     undoAllTitle: "Undo everything?",
-    undoText: "The files that the agent changed after this point are put back, and the goal is paused. You can take this back.",
+    undoText:
+      "The files that the agent changed after this point are put back, and the goal is paused. You can take this back.",
     force: "Also take back what others have changed in those files",
     restored: "{n} file was put back.|{n} files were put back.",
   },
@@ -129,7 +130,8 @@ export const t = messages({
     undo: "Hoàn tác",
     undoTitle: "Hoàn tác về vòng {n}?",
     undoAllTitle: "Hoàn tác tất cả?",
-    undoText: "Các tệp mà tác tử đã đổi sau thời điểm này sẽ được trả lại như cũ, và mục tiêu sẽ tạm dừng. Bạn vẫn có thể khôi phục.",
+    undoText:
+      "Các tệp mà tác tử đã đổi sau thời điểm này sẽ được trả lại như cũ, và mục tiêu sẽ tạm dừng. Bạn vẫn có thể khôi phục.",
     force: "Hoàn tác cả thay đổi của người khác trong các tệp đó",
     restored: "Đã trả lại {n} tệp.",
   },

@@ -50,7 +50,10 @@ function pathOf(header: string): string {
 /** Git writes bytes beyond ASCII in octal. */
 function unquote(quoted: string): string {
   return quoted.replace(/((?:\\[0-7]{3})+)|\\(["\\])/g, (_, octal?: string, escaped?: string) => {
-    const bytes = octal?.split("\\").slice(1).map((digits) => Number.parseInt(digits, 8));
+    const bytes = octal
+      ?.split("\\")
+      .slice(1)
+      .map((digits) => Number.parseInt(digits, 8));
     return escaped ?? new TextDecoder().decode(Uint8Array.from(bytes ?? []));
   });
 }

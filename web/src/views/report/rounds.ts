@@ -13,7 +13,8 @@ export interface Round {
   words: string;
 }
 
-const types = "goal_set,round_started,delivered,turn_ended,call_ended,call_failed,check_ended,claimed,judge_ended,undone";
+const types =
+  "goal_set,round_started,delivered,turn_ended,call_ended,call_failed,check_ended,claimed,judge_ended,undone";
 
 /** Fetches the events of a session's latest goal that the report is drawn from. */
 export async function goalEvents(api: SessionApi): Promise<event.Event[]> {
@@ -27,7 +28,14 @@ export async function goalEvents(api: SessionApi): Promise<event.Event[]> {
   return events.filter(({ seq }) => set && seq >= set.seq);
 }
 
-const begin = (number: number, began: string): Round => ({ number, began, usd: 0, tokens: 0, checks: new Map(), words: "" });
+const begin = (number: number, began: string): Round => ({
+  number,
+  began,
+  usd: 0,
+  tokens: 0,
+  checks: new Map(),
+  words: "",
+});
 
 export function roundsOf(events: event.Event[]): Round[] {
   const rounds: Round[] = [];

@@ -24,7 +24,13 @@ export function Pane({ aside, session }: { aside: Aside; session: api.Session })
     const opener = document.activeElement as HTMLElement | null;
     ref.current?.querySelector<HTMLElement>(".scroller")?.focus();
     const onKey = (event: KeyboardEvent) => {
-      if (event.key === "Escape" && !event.defaultPrevented && !composing(event) && !document.querySelector("dialog[open]")) close();
+      if (
+        event.key === "Escape" &&
+        !event.defaultPrevented &&
+        !composing(event) &&
+        !document.querySelector("dialog[open]")
+      )
+        close();
     };
     addEventListener("keydown", onKey);
     return () => {

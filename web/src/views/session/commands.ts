@@ -11,13 +11,22 @@ import type { Place } from "./place";
 const only = (condition: unknown, ...commands: Command[]) => (condition ? commands : []);
 
 /** What the session's menu offers. */
-export function menuCommands({ archived }: api.Session, { id, api, owner }: Place, ask: (dialog: "rename" | "delete") => void): Command[] {
-  const save = (format: string, ending: string) => () => api.save(`/export?format=${format}`, `${id}.${ending}`).catch(toastError);
+export function menuCommands(
+  { archived }: api.Session,
+  { id, api, owner }: Place,
+  ask: (dialog: "rename" | "delete") => void,
+): Command[] {
+  const save = (format: string, ending: string) => () =>
+    api.save(`/export?format=${format}`, `${id}.${ending}`).catch(toastError);
   return [
     ...only(
       owner,
       { label: t("rename"), icon: "edit", run: () => ask("rename") },
-      { label: t(archived ? "unarchive" : "archive"), icon: "archive", run: () => api.update({ archived: !archived }).catch(toastError) },
+      {
+        label: t(archived ? "unarchive" : "archive"),
+        icon: "archive",
+        run: () => api.update({ archived: !archived }).catch(toastError),
+      },
     ),
     { label: t("exportMarkdown"), icon: "download", run: save("markdown", "md") },
     { label: t("exportLog"), icon: "download", run: save("jsonl", "jsonl") },
@@ -34,7 +43,9 @@ export function workCommands({ status, goal, last_goal }: api.Session, { id, api
     ...only(goal ?? last_goal, { label: t("report"), icon: "chart", run: () => go(`/s/${id}/report`) }),
     ...only(
       owner && goal && goal.state !== "complete",
-      going ? { label: t("pauseGoal"), icon: "pause", run: order("pause") } : { label: t("resumeGoal"), icon: "play", run: order("resume") },
+      going
+        ? { label: t("pauseGoal"), icon: "pause", run: order("pause") }
+        : { label: t("resumeGoal"), icon: "play", run: order("resume") },
       { label: t("editGoal"), icon: "edit", run: open("edit") },
       { label: goalWords("raise"), icon: "plus", run: open("limits") },
     ),

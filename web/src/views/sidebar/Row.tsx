@@ -9,7 +9,12 @@ export const Row = memo(({ session, current, age }: { session: api.Session; curr
   const idle = session.status === "idle";
   return (
     <li data-tone={tone}>
-      <a class="session-row" href={`#/s/${session.id}`} aria-current={current ? "page" : undefined} title={session.detail}>
+      <a
+        class="session-row"
+        href={`#/s/${session.id}`}
+        aria-current={current ? "page" : undefined}
+        title={session.detail}
+      >
         <span class="row">
           <span class="grow clip" data-unread={session.unread}>
             {titleOf(session)}

@@ -16,7 +16,11 @@ export function SessionList({ query }: { query: string }) {
   return (
     <>
       {groups.map((group) => (
-        <Group key={group} title={t(`group.${group}`)} sessions={listed.value.filter((session) => statusOf(session).group === group)} />
+        <Group
+          key={group}
+          title={t(`group.${group}`)}
+          sessions={listed.value.filter((session) => statusOf(session).group === group)}
+        />
       ))}
       {!listed.value.length && <p class="list-note">{t("none")}</p>}
       {archive && <Archived />}
@@ -35,7 +39,12 @@ function Group({ title, sessions }: { title: string; sessions: api.Session[] }) 
       <h2>{title}</h2>
       <ul class="bare" aria-label={title}>
         {sessions.map((session) => (
-          <Row key={session.id} session={session} current={session.id === shown.value} age={age(session.updated, now)} />
+          <Row
+            key={session.id}
+            session={session}
+            current={session.id === shown.value}
+            age={age(session.updated, now)}
+          />
         ))}
       </ul>
     </>
@@ -50,10 +59,24 @@ function Found({ query }: { query: string }) {
     return () => clearTimeout(timer);
   }, [query]);
   const found = useLoad(() => listSessions({ q, archived: true }), [q]);
-  return <Await loaded={found}>{(sessions) => (sessions.length ? <Group title={t("group.found")} sessions={sessions} /> : <p class="list-note">{t("noMatch")}</p>)}</Await>;
+  return (
+    <Await loaded={found}>
+      {(sessions) =>
+        sessions.length ? (
+          <Group title={t("group.found")} sessions={sessions} />
+        ) : (
+          <p class="list-note">{t("noMatch")}</p>
+        )
+      }
+    </Await>
+  );
 }
 
 function Archived() {
   const all = useLoad(() => listSessions({ archived: true }), [listed.value.length]);
-  return <Await loaded={all}>{(sessions) => <Group title={t("archived")} sessions={sessions.filter(({ archived }) => archived)} />}</Await>;
+  return (
+    <Await loaded={all}>
+      {(sessions) => <Group title={t("archived")} sessions={sessions.filter(({ archived }) => archived)} />}
+    </Await>
+  );
 }

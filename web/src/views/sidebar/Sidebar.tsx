@@ -38,7 +38,12 @@ export function Sidebar() {
         <div class="brand row">
           <img src="/icon.svg" width={20} height={20} alt="" />
           <strong class="grow">Dogged</strong>
-          <button type="button" class="button quiet wide-only" title={app("palette")} onClick={() => (overlay.value = "palette")}>
+          <button
+            type="button"
+            class="button quiet wide-only"
+            title={app("palette")}
+            onClick={() => (overlay.value = "palette")}
+          >
             <kbd>{modifier} K</kbd>
           </button>
           <IconButton class="drawer-close" icon="close" label={common("close")} onClick={closeDrawer} />
@@ -46,7 +51,14 @@ export function Sidebar() {
         <Link icon="edit" label={app("newSession")} />
         <label class="option search">
           <Icon name="search" />
-          <input type="search" class="grow" aria-label={t("search")} placeholder={t("search")} value={query} onInput={(event) => setQuery(event.currentTarget.value)} />
+          <input
+            type="search"
+            class="grow"
+            aria-label={t("search")}
+            placeholder={t("search")}
+            value={query}
+            onInput={(event) => setQuery(event.currentTarget.value)}
+          />
         </label>
         <div class="session-list">
           <SessionList query={query.trim()} />

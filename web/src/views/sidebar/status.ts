@@ -34,4 +34,6 @@ const order = (a: api.Session, b: api.Session) =>
   a.id.localeCompare(b.id);
 
 /** The sessions in the order of the sidebar: those that need the person first. */
-export const listed = computed(() => [...sessions.value.values()].filter(({ archived, parent }) => !archived && !parent).sort(order));
+export const listed = computed(() =>
+  [...sessions.value.values()].filter(({ archived, parent }) => !archived && !parent).sort(order),
+);

@@ -10,9 +10,9 @@ import { Notice } from "../../ui/marks";
 import { usePlace } from "../session/place";
 import { Arriving } from "./Arriving";
 import { Entries } from "./Entries";
-import { Transcript } from "./transcript";
 import { t } from "./messages";
 import { Queue } from "./Queue";
+import { Transcript } from "./transcript";
 import { useFollow } from "./useFollow";
 
 interface Props {
@@ -52,7 +52,9 @@ export function Conversation({ label, session, working, toEnd }: Props) {
           </Await>
         </div>
       </section>
-      {!follow.following && <IconButton class="to-end" kind="plain" icon="arrowDown" label={t("latest")} onClick={follow.toEnd} />}
+      {!follow.following && (
+        <IconButton class="to-end" kind="plain" icon="arrowDown" label={t("latest")} onClick={follow.toEnd} />
+      )}
     </div>
   );
 }

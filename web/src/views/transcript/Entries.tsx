@@ -1,16 +1,16 @@
 import "./transcript.css";
+import type { event } from "../../api/types.gen";
 import { Markdown } from "../../markdown/Markdown";
 import { Fold } from "../../ui/Fold";
 import { Icon } from "../../ui/Icon";
 import { memo } from "../../ui/memo";
 import { Card } from "../cards/Card";
-import type { event } from "../../api/types.gen";
-import type { Entry, Transcript } from "./transcript";
 import { Happening } from "./Happening";
 import { Message } from "./Message";
 import { t } from "./messages";
 import { Agent, Check, Setup } from "./steps";
 import { Tool } from "./Tool";
+import type { Entry, Transcript } from "./transcript";
 
 /** `live` is true of a step that is running, and of a card that awaits its answer. */
 const Row = memo((entry: Entry & { live: boolean }) => {
@@ -65,9 +65,19 @@ function Reasoning({ text }: { text: string }) {
 const keyOf = (entry: Entry) => (entry.kind === "card" ? entry.card.id : `${entry.kind}${entry.seq}`);
 
 /** Draws a transcript. The cards that await an answer come last, however long ago they were sent. */
-export function Entries({ transcript, pending, working }: { transcript: Transcript; pending: event.Card[]; working: boolean }) {
+export function Entries({
+  transcript,
+  pending,
+  working,
+}: {
+  transcript: Transcript;
+  pending: event.Card[];
+  working: boolean;
+}) {
   const awaited = pending.filter(({ id }) => !transcript.cards.get(id)?.ended);
-  const settled = transcript.entries.filter((entry) => entry.kind !== "card" || !awaited.some(({ id }) => id === entry.card.id));
+  const settled = transcript.entries.filter(
+    (entry) => entry.kind !== "card" || !awaited.some(({ id }) => id === entry.card.id),
+  );
   const running = (entry: Entry) => working && entry.kind !== "card" && !("ended" in entry);
   return (
     <>

@@ -10,7 +10,14 @@ import { usePlace } from "../session/place";
 import { Message } from "./Message";
 import { t } from "./messages";
 
-const orders = { goal_edited: "edit", goal_paused: "pause", goal_resumed: "play", goal_cleared: "close", limits_set: "chart", stopped: "stop" } as const;
+const orders = {
+  goal_edited: "edit",
+  goal_paused: "pause",
+  goal_resumed: "play",
+  goal_cleared: "close",
+  limits_set: "chart",
+  stopped: "stop",
+} as const;
 
 /** An event that is drawn by itself. */
 export function Happening({ event: e }: { event: event.Event }) {
@@ -46,7 +53,12 @@ export function Happening({ event: e }: { event: event.Event }) {
     case "model_changed":
       return <Note icon="alert" text={t("switched", e)} />;
     case "waiting":
-      return <Note icon="clock" text={e.until ? t("waitingUntil", { time: moment(e.until), reason: e.reason }) : t("waiting", e)} />;
+      return (
+        <Note
+          icon="clock"
+          text={e.until ? t("waitingUntil", { time: moment(e.until), reason: e.reason }) : t("waiting", e)}
+        />
+      );
     case "woken":
       return <Note icon="bell" text={t("woken", e)} />;
     case "forgone":

@@ -21,7 +21,13 @@ interface Props {
 /** A person's words, exactly as they were typed. */
 export function Message({ from, text, attachments = [], waiting, children }: Props) {
   const files = attachments.map(({ name, image }, index) =>
-    image ? <Stored key={index} image={image} name={name} /> : <Badge key={index} icon="file"><span class="clip">{name}</span></Badge>,
+    image ? (
+      <Stored key={index} image={image} name={name} />
+    ) : (
+      <Badge key={index} icon="file">
+        <span class="clip">{name}</span>
+      </Badge>
+    ),
   );
   if (from?.outside) {
     return (
@@ -32,7 +38,9 @@ export function Message({ from, text, attachments = [], waiting, children }: Pro
             <strong>{sourceName(from.outside)}</strong> · {t("onlyData", { name: from.name })}
           </span>
         </figcaption>
-        <blockquote class="verbatim" tabIndex={0}>{text}</blockquote>
+        <blockquote class="verbatim" tabIndex={0}>
+          {text}
+        </blockquote>
         {files}
         {children}
       </figure>
@@ -54,5 +62,13 @@ const sourceName = (source: string) => (`from.${source}` in t.all.en ? t(`from.$
 export function Stored({ image, name }: { image: model.Image; name: string }) {
   const { api } = usePlace();
   const scale = Math.min(1, 240 / image.height, 400 / image.width);
-  return <Picture source={image.blob} load={() => api.blob(image.blob ?? "")} alt={name} width={image.width * scale} height={image.height * scale} />;
+  return (
+    <Picture
+      source={image.blob}
+      load={() => api.blob(image.blob ?? "")}
+      alt={name}
+      width={image.width * scale}
+      height={image.height * scale}
+    />
+  );
 }

@@ -8,20 +8,24 @@ import { Field } from "../../ui/Field";
 import { toastError } from "../../ui/toast";
 import { outboxOf } from "../composer/outbox";
 import { usePlace } from "../session/place";
-import type { Transcript } from "./transcript";
 import { Message } from "./Message";
 import { t } from "./messages";
+import type { Transcript } from "./transcript";
 
 /** The messages that have not reached the agent: first the server's queue, then this browser's outbox. */
 export function Queue({ queue, transcript }: { queue: api.Queued[]; transcript: Transcript }) {
   const outbox = outboxOf(usePlace().id);
   const older = queue.filter(({ id }) => !transcript.received.has(id));
-  const unsent = outbox.letters.value.filter(({ message: { id } }) => !transcript.received.has(id) && !older.some((m) => m.id === id));
+  const unsent = outbox.letters.value.filter(
+    ({ message: { id } }) => !transcript.received.has(id) && !older.some((m) => m.id === id),
+  );
   return (
     <>
-      {[...older, ...[...transcript.inbox.values()].map(({ message, text }) => ({ ...message, text }))].map((message) => (
-        <Queued key={message.id} message={message} />
-      ))}
+      {[...older, ...[...transcript.inbox.values()].map(({ message, text }) => ({ ...message, text }))].map(
+        (message) => (
+          <Queued key={message.id} message={message} />
+        ),
+      )}
       {unsent.map(({ message, state }) => (
         <Message key={message.id} text={message.text} attachments={message.files} waiting>
           <p class="message-tools row">
@@ -58,7 +62,12 @@ export function Queued({ message }: { message: api.Queued & { attachments?: even
         )}
       </p>
       {edited !== undefined && (
-        <Dialog title={t("editQueued")} action={common("save")} onSubmit={() => api.editMessage(message.id, edited)} onClose={() => setEdited(undefined)}>
+        <Dialog
+          title={t("editQueued")}
+          action={common("save")}
+          onSubmit={() => api.editMessage(message.id, edited)}
+          onClose={() => setEdited(undefined)}
+        >
           <Field label={t("message")} value={edited} onChange={setEdited} multiline autofocus required />
         </Dialog>
       )}

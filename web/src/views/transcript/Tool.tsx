@@ -7,11 +7,19 @@ import { Badge } from "../../ui/marks";
 import { toastError } from "../../ui/toast";
 import { usePlace } from "../session/place";
 import type { Call } from "./call";
-import type { ToolEntry } from "./transcript";
 import { Stored } from "./Message";
 import { t } from "./messages";
+import type { ToolEntry } from "./transcript";
 
-const icons = { shell: "terminal", read: "file", write: "edit", edit: "edit", search: "search", goal: "goal", sleep: "moon" } as const;
+const icons = {
+  shell: "terminal",
+  read: "file",
+  write: "edit",
+  edit: "edit",
+  search: "search",
+  goal: "goal",
+  sleep: "moon",
+} as const;
 
 const isCore = (name: string): name is keyof typeof icons => Object.hasOwn(icons, name);
 
@@ -23,7 +31,12 @@ export function Tool({ call, started, review, ended, live }: ToolEntry & { live:
   const line = (
     <>
       {failed && <Icon name="failed" size={15} label={t("failed")} />}
-      {!failed && (started && !ended && live ? <Icon name="spinner" size={15} label={t("running")} /> : <Icon name={icon} size={15} />)}
+      {!failed &&
+        (started && !ended && live ? (
+          <Icon name="spinner" size={15} label={t("running")} />
+        ) : (
+          <Icon name={icon} size={15} />
+        ))}
       <span>{isCore(name) ? t(`tool.${name}`) : name.slice(0, 32)}</span>
       <code class="clip">{subject.slice(0, 300)}</code>
       {review && <Verdict review={review} />}
@@ -40,7 +53,9 @@ export function Tool({ call, started, review, ended, live }: ToolEntry & { live:
           {ended?.result.images?.map((image) => (
             <Stored key={image.blob} image={image} name={t("image")} />
           ))}
-          {started && name === "shell" && ended?.result.text.includes(" left out, ") && <FullOutput seq={started.seq} />}
+          {started && name === "shell" && ended?.result.text.includes(" left out, ") && (
+            <FullOutput seq={started.seq} />
+          )}
         </>
       )}
     </Fold>
@@ -71,7 +86,11 @@ export function FullOutput({ seq }: { seq: number }) {
   const { api } = usePlace();
   return (
     <div>
-      <Button kind="quiet" icon="download" onClick={() => api.save(`/outputs/out${seq}`, `out${seq}.txt`).catch(toastError)}>
+      <Button
+        kind="quiet"
+        icon="download"
+        onClick={() => api.save(`/outputs/out${seq}`, `out${seq}.txt`).catch(toastError)}
+      >
         {t("fullOutput")}
       </Button>
     </div>

@@ -34,7 +34,12 @@ export function readCall(call: model.Call): Call {
   }
   const args = isObject(given) ? given : {};
   const subject = telling.map((key) => args[key]).find((value) => typeof value === "string");
-  const shown = { name, args, subject: subject ?? (isObject(given) ? "" : call.args), sendsCard: ["send_to_user", "plan"].includes(name) };
+  const shown = {
+    name,
+    args,
+    subject: subject ?? (isObject(given) ? "" : call.args),
+    sendsCard: ["send_to_user", "plan"].includes(name),
+  };
   read.set(call, shown);
   return shown;
 }

@@ -47,23 +47,53 @@ function Run({ label, command, live, ended, passed, problem, reading, children }
   );
 }
 
-export function Check({ seq, check, ended, live }: { seq: number; check: event.Check; ended?: event.CheckEnded; live: boolean }) {
+export function Check({
+  seq,
+  check,
+  ended,
+  live,
+}: {
+  seq: number;
+  check: event.Check;
+  ended?: event.CheckEnded;
+  live: boolean;
+}) {
   const reading = ended?.reading && `${number(ended.reading.value)} (${check.op} ${number(check.target ?? 0)})`;
   return (
-    <Run label={t("check")} command={check.command} live={live} ended={ended} passed={ended?.passed} problem={reading ? undefined : ended?.problem} reading={reading}>
+    <Run
+      label={t("check")}
+      command={check.command}
+      live={live}
+      ended={ended}
+      passed={ended?.passed}
+      problem={reading ? undefined : ended?.problem}
+      reading={reading}
+    >
       {ended?.saved && <FullOutput seq={seq} />}
     </Run>
   );
 }
 
 export function Setup({ command, ended, live }: { command: string; ended?: event.SetupRan; live: boolean }) {
-  return <Run label={t("setup")} command={command} live={live} ended={ended} passed={!ended?.failure} problem={ended?.failure} />;
+  return (
+    <Run
+      label={t("setup")}
+      command={command}
+      live={live}
+      ended={ended}
+      passed={!ended?.failure}
+      problem={ended?.failure}
+    />
+  );
 }
 
 function outcome(ended: event.JudgeEnded | undefined, live: boolean): string {
   if (!ended && live) return t("judging");
   if (!ended?.findings) return ended?.failure ?? t("interrupted");
-  return t("judged", { met: ended.findings.filter(({ verdict }) => verdict === "met").length, n: ended.findings.length });
+  return t("judged", {
+    met: ended.findings.filter(({ verdict }) => verdict === "met").length,
+    n: ended.findings.length,
+  });
 }
 
 /** A sub-agent, whose own conversation opens in the pane. */

@@ -145,7 +145,10 @@ export class Transcript {
 
   private addReply(seq: number, parts: model.Part[]): void {
     const said = (kind: model.PartKind) =>
-      parts.flatMap((part) => (part.kind === kind && part.text ? [part.text] : [])).join("").trim();
+      parts
+        .flatMap((part) => (part.kind === kind && part.text ? [part.text] : []))
+        .join("")
+        .trim();
     const [reasoning, text] = [said("reasoning"), said("text")];
     if (reasoning) this.push({ kind: "reasoning", seq, text: reasoning });
     if (text) this.notes = this.push({ kind: "notes", seq, text });
@@ -167,20 +170,26 @@ export class Transcript {
     const { seq } = e;
     switch (e.type) {
       case "check_started":
-        return this.begin({ kind: "check", seq, check: e.check });
+        this.begin({ kind: "check", seq, check: e.check });
+        break;
       case "check_ended":
-        return this.end(e.stopped ? undefined : { kind: "check", seq, check: e.check, ended: e });
+        this.end(e.stopped ? undefined : { kind: "check", seq, check: e.check, ended: e });
+        break;
       case "setup_started":
-        return this.begin({ kind: "setup", seq, command: e.command });
+        this.begin({ kind: "setup", seq, command: e.command });
+        break;
       case "setup_ran":
-        return this.end(e.stopped ? undefined : { kind: "setup", seq, command: e.command, ended: e });
+        this.end(e.stopped ? undefined : { kind: "setup", seq, command: e.command, ended: e });
+        break;
       case "judge_started":
-        return this.begin({ kind: "agent", seq, session: e.judge });
+        this.begin({ kind: "agent", seq, session: e.judge });
+        break;
       case "judge_ended":
-        return this.end(this.step?.kind === "agent" ? { ...this.step, ended: e } : undefined);
+        this.end(this.step?.kind === "agent" ? { ...this.step, ended: e } : undefined);
+        break;
       case "reopened":
       case "recovered":
-        return this.restart(e);
+        this.restart(e);
     }
   }
 
