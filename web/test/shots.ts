@@ -36,14 +36,18 @@ try {
     gallery: { path: "/gallery", height: 9000 },
   };
   const page = await rig.open();
-  const looks = [1280, 360].flatMap((width) => (["light", "dark"] as const).flatMap((theme) => ["en", "zh", "vi"].map((language) => ({ width, theme, language }))));
+  const looks = [1280, 360].flatMap((width) =>
+    (["light", "dark"] as const).flatMap((theme) => ["en", "zh", "vi"].map((language) => ({ width, theme, language }))),
+  );
   for (const { width, theme, language } of looks) {
     for (const [view, { path, act, height = 800 }] of Object.entries(views)) {
       const name = `${view}.${width}.${theme}.${language}.png`;
       if (!new RegExp(pattern).test(name)) continue;
       await page.setViewportSize({ width, height });
       await page.emulateMedia({ colorScheme: theme });
-      await page.evaluate(`localStorage.setItem("dogged.language", "${language}"); history.replaceState(null, "", "#${path}")`);
+      await page.evaluate(
+        `localStorage.setItem("dogged.language", "${language}"); history.replaceState(null, "", "#${path}")`,
+      );
       await page.reload();
       await page.locator("main .scroller").waitFor();
       await page.waitForTimeout(250); // for the eye only: nothing is asserted

@@ -15,7 +15,12 @@ export const launch = () =>
 export async function startRig(browser: Browser, options: BrowserContextOptions = {}) {
   const model = await startModel();
   const server = new Server(model.url);
-  const context = await browser.newContext({ locale: "en-US", viewport: { width: 1280, height: 800 }, reducedMotion: "reduce", ...options });
+  const context = await browser.newContext({
+    locale: "en-US",
+    viewport: { width: 1280, height: 800 },
+    reducedMotion: "reduce",
+    ...options,
+  });
   context.setDefaultTimeout(30_000);
 
   /** What no journey may cause: an uncaught error, a breach of the policy, a dialog, or a request elsewhere. */
@@ -74,13 +79,15 @@ export function journeys() {
     });
 }
 
-export const button = (within: Pick<Page, "getByRole">, name: string) => within.getByRole("button", { name, exact: true });
+export const button = (within: Pick<Page, "getByRole">, name: string) =>
+  within.getByRole("button", { name, exact: true });
 
 export const composer = (page: Page) => page.getByRole("textbox", { name: "Message", exact: true });
 
 export const conversation = (page: Page) => page.getByRole("region", { name: "Conversation" });
 
-export const sees = (within: Pick<Page, "getByText">, text: string | RegExp) => within.getByText(text).first().waitFor();
+export const sees = (within: Pick<Page, "getByText">, text: string | RegExp) =>
+  within.getByText(text).first().waitFor();
 
 export async function write(page: Page, text: string, key = "Enter"): Promise<void> {
   await composer(page).fill(text);
@@ -90,9 +97,16 @@ export async function write(page: Page, text: string, key = "Enter"): Promise<vo
 /** Fails on what axe finds serious or critical, and if the page is wider than its window. */
 export async function assertAccessible(page: Page): Promise<void> {
   if (await page.evaluate("!window.axe")) await page.evaluate(axe.source);
-  const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'], preload: false })");
+  const { violations } = await page.evaluate<axe.AxeResults>(
+    "axe.run({ resultTypes: ['violations'], preload: false })",
+  );
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  assert.deepEqual(serious.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`)), []);
-  const overflowing = await page.$$eval("html, .scroller, dialog", (all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.outerHTML.slice(0, 80)));
+  assert.deepEqual(
+    serious.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`)),
+    [],
+  );
+  const overflowing = await page.$$eval("html, .scroller, dialog", (all) =>
+    all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.outerHTML.slice(0, 80)),
+  );
   assert.deepEqual(overflowing, []);
 }

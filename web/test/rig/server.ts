@@ -66,7 +66,11 @@ export class Server {
   /** Asks the API as the owner. */
   async ask<T>(path: string, body?: object): Promise<T> {
     const headers = { Authorization: `Bearer ${this.token}`, Connection: "close" };
-    const response = await fetch(`${this.url}/v1${path}`, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body) });
+    const response = await fetch(`${this.url}/v1${path}`, {
+      method: body ? "POST" : "GET",
+      headers,
+      body: JSON.stringify(body),
+    });
     if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
     return response.status === 204 ? (undefined as T) : response.json();
   }
@@ -81,7 +85,10 @@ export class Server {
 
   /** Waits until a session's status is the one given. */
   async reaches(session: string, status: api.Status): Promise<void> {
-    await until(async () => (await this.ask<api.Session>(`/sessions/${session}`)).status === status, `status ${status}`);
+    await until(
+      async () => (await this.ask<api.Session>(`/sessions/${session}`)).status === status,
+      `status ${status}`,
+    );
   }
 }
 

@@ -1,6 +1,6 @@
 import "./goal.css";
 import type { report } from "../../api/types.gen";
-import { number } from "../../i18n/format";
+
 import { useAction } from "../../ui/async";
 import { Button, IconButton } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
@@ -8,13 +8,13 @@ import { Badge, Meter, Notice } from "../../ui/marks";
 import { usePlace } from "../session/place";
 import { goalDialog } from "./dialogs";
 import { t } from "./messages";
-import { checkLook, looks, reasonOf, spendOf } from "./state";
+import { checkLook, looks, readingOf, reasonOf, spendOf } from "./state";
 
 export function GoalBar({ goal }: { goal: report.Result }) {
   const { api, owner } = usePlace();
   const { busy, error, run } = useAction();
   const { state, rounds, limits } = goal;
-  const reason = state === "complete" ? "" : reasonOf(goal);
+  const reason = reasonOf(goal);
   return (
     <section class="goal-bar" aria-label={t("goal")}>
       <div class="goal-head row">
@@ -85,9 +85,7 @@ function Check({ check }: { check: report.Check }) {
     <li class="row" data-tone={tone} title={`${check.command}\n${check.failure ?? label}`}>
       <Icon name={icon} size={14} label={label} />
       <code class="clip">{check.command}</code>
-      {check.value !== undefined && (
-        <span class="toned">{`${number(check.value)} (${check.op} ${number(check.target ?? 0)})`}</span>
-      )}
+      {check.value !== undefined && <span class="toned">{readingOf(check.value, check)}</span>}
     </li>
   );
 }

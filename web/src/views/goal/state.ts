@@ -1,5 +1,5 @@
 import type { event, report } from "../../api/types.gen";
-import { count, moment, money } from "../../i18n/format";
+import { count, moment, money, number } from "../../i18n/format";
 import type { IconName } from "../../ui/Icon";
 import type { Tone } from "../../ui/marks";
 import { t } from "./messages";
@@ -19,8 +19,9 @@ export function headline({ state, proof = "checked" }: { state: event.GoalState;
   return t(`headline.${state === "complete" ? proof : state}`);
 }
 
-export const reasonOf = ({ reason, until }: report.Result) =>
-  [reason, until && t("until", { time: moment(until) })].filter(Boolean).join(" · ");
+/** Why a goal stands as it does. Of a complete one, the headline has said so. */
+export const reasonOf = ({ state, reason, until }: Pick<report.Result, "state" | "reason" | "until">) =>
+  [state !== "complete" && reason, until && t("until", { time: moment(until) })].filter(Boolean).join(" · ");
 
 export const against = (used: string, limit: string | 0 | undefined) => (limit ? t("of", { used, limit }) : used);
 
@@ -31,9 +32,19 @@ export function spendOf({ priced, usd, tokens, limits }: report.Result): { text:
   return { text: priced ? amount : t("tokens", { amount }), share: limit ? used / limit : 0 };
 }
 
-export function checkLook({ passed, stale }: report.Check): { icon: IconName; tone: Tone; label: string } {
+const signs: Record<string, string> = { ">=": "≥", "<=": "≤", "==": "=" };
+
+export const targetOf = ({ op = "", target = 0 }: { op?: string; target?: number }) =>
+  `${signs[op] ?? op} ${number(target)}`;
+
+/** A metric's value beside its target. */
+export const readingOf = (value: number | undefined, check: event.Check) =>
+  value === undefined ? undefined : `${number(value)} (${targetOf(check)})`;
+
+/** A result that the files have outdated keeps its shape, and loses its colour. */
+export function checkLook({ passed, stale, failure }: report.Check): { icon: IconName; tone: Tone; label: string } {
   if (passed) return { icon: "done", tone: "good", label: t("passes") };
   return stale
-    ? { icon: "circle", tone: "plain", label: t("stale") }
+    ? { icon: failure ? "failed" : "circle", tone: "plain", label: t("stale") }
     : { icon: "failed", tone: "bad", label: t("fails") };
 }

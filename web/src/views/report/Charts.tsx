@@ -1,6 +1,6 @@
 import type { report } from "../../api/types.gen";
 import { count, money, number } from "../../i18n/format";
-import { against } from "../goal/state";
+import { against, targetOf } from "../goal/state";
 import { Chart } from "./Chart";
 import { t } from "./messages";
 import { passing, type Round } from "./rounds";
@@ -33,7 +33,7 @@ export function Charts({ goal, rounds }: { goal: report.Result; rounds: Round[] 
           tone="accent"
           points={history}
           word={number}
-          mark={{ value: target, label: t("target", { value: `${op} ${number(target)}` }) }}
+          mark={{ value: target, label: t("target", { value: targetOf({ op, target }) }) }}
           range={[target]}
         />
       ))}

@@ -1,11 +1,11 @@
 import type { report } from "../../api/types.gen";
-import { number } from "../../i18n/format";
+
 import { Fold, Output } from "../../ui/Fold";
 import { Icon } from "../../ui/Icon";
 import { Badge, Notice, type Tone } from "../../ui/marks";
 import { Section } from "../../ui/Page";
 import { Findings } from "../goal/Findings";
-import { checkLook } from "../goal/state";
+import { checkLook, readingOf } from "../goal/state";
 import { t } from "./messages";
 
 /** What the outcome rests on, and what a careful reader should look at. */
@@ -42,9 +42,7 @@ function Check({ check }: { check: report.Check }) {
       <Icon name={icon} label={label} />
       <code class="grow clip">{check.command}</code>
       {check.flaky && <Badge tone="warn">{t("flaky")}</Badge>}
-      {check.value !== undefined && (
-        <span class="toned">{`${number(check.value)} (${check.op} ${number(check.target ?? 0)})`}</span>
-      )}
+      {check.value !== undefined && <span class="toned">{readingOf(check.value, check)}</span>}
       {ran && <span class="wide-only">{t(start)}</span>}
     </>
   );

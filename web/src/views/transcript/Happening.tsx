@@ -4,7 +4,7 @@ import { Markdown } from "../../markdown/Markdown";
 import { Fold } from "../../ui/Fold";
 import { Icon, type IconName } from "../../ui/Icon";
 import { Notice } from "../../ui/marks";
-import { headline, looks } from "../goal/state";
+import { headline, looks, reasonOf } from "../goal/state";
 import { Terms } from "../goal/Terms";
 import { usePlace } from "../session/place";
 import { Message } from "./Message";
@@ -113,7 +113,7 @@ function Ending({ stopped }: { stopped: event.GoalStopped }) {
         <Icon name={icon} />
         <strong class="grow">{headline(stopped)}</strong>
       </p>
-      {stopped.reason && <p class="muted small">{stopped.reason}</p>}
+      {reasonOf(stopped) && <p class="muted small">{reasonOf(stopped)}</p>}
       {stopped.summary && <Markdown text={stopped.summary} />}
       <p class="small">
         <a href={`#/s/${id}/report`}>{t("viewReport")}</a>

@@ -21,6 +21,8 @@ const icons = {
   sleep: "moon",
 } as const;
 
+const lineLength = 200;
+
 const isCore = (name: string): name is keyof typeof icons => Object.hasOwn(icons, name);
 
 /** A tool call in one line. One that failed is open. */
@@ -38,7 +40,7 @@ export function Tool({ call, started, review, ended, live }: ToolEntry & { live:
           <Icon name={icon} size={15} />
         ))}
       <span>{isCore(name) ? t(`tool.${name}`) : name.slice(0, 32)}</span>
-      <code class="clip">{subject.slice(0, 300)}</code>
+      <code class="clip">{subject.slice(0, lineLength)}</code>
       {review && <Verdict review={review} />}
       <Took ns={ended?.took_ns} />
     </>
@@ -74,7 +76,7 @@ function Arguments({ call: { args, subject } }: { call: Call }) {
     const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
     return `${key}:${text.includes("\n") ? "\n" : " "}${text}`;
   });
-  return <Output text={[...(subject.length > 24 ? [subject] : []), ...listed].join("\n")} />;
+  return <Output text={[...(subject.length > lineLength ? [subject] : []), ...listed].join("\n")} />;
 }
 
 export function Took({ ns = 0 }: { ns?: number }) {

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
 import type { event } from "../../api/types.gen";
-import { number } from "../../i18n/format";
 import { Fold, Output } from "../../ui/Fold";
 import { Icon } from "../../ui/Icon";
 import { Findings } from "../goal/Findings";
+import { readingOf } from "../goal/state";
 import { usePlace } from "../session/place";
 import { t } from "./messages";
 import { FullOutput, Took } from "./Tool";
@@ -58,7 +58,7 @@ export function Check({
   ended?: event.CheckEnded;
   live: boolean;
 }) {
-  const reading = ended?.reading && `${number(ended.reading.value)} (${check.op} ${number(check.target ?? 0)})`;
+  const reading = readingOf(ended?.reading?.value, check);
   return (
     <Run
       label={t("check")}
