@@ -1,1 +1,0 @@
-import{t as e}from"./Page-jb-HdDy0.js";import{n as t}from"./index-CtY2qcg2.js";function n(n){return t(e,{title:`Welcome`})}export{n as default};
