@@ -108,3 +108,19 @@ func getsOnly(program string, args []argument) error {
 	}
 	return fmt.Errorf("%s could set a value; begin with --get or --list", program)
 }
+
+// skipGitOptions returns git's arguments from its command on. If onlyHarmless, it stops
+// at an option that could change what the command does.
+func skipGitOptions(args []word, onlyHarmless bool) []word {
+	for len(args) > 0 && isOption(args[0].written) {
+		switch {
+		case onlyHarmless && !args[0].in("-C -P --no-pager --no-optional-locks"):
+			return args
+		case len(args) > 1 && args[0].in("-C -c --attr-source --config-env --git-dir --namespace --work-tree"):
+			args = args[2:]
+		default:
+			args = args[1:]
+		}
+	}
+	return args
+}

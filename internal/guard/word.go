@@ -13,10 +13,14 @@ type word struct {
 	text    string // what every argument that it becomes begins with
 	open    bool   // more may follow text
 	several bool   // it may become several arguments
+	written string // all of it without its quoting, and with expansions left as they are
+	unknown bool   // a variable or a substitution is part of it
 }
 
 // anything stands for any number of unknown arguments.
-var anything = word{open: true, several: true}
+var anything = word{open: true, several: true, unknown: true}
+
+func literal(text string) word { return word{text: text, written: text} }
 
 func (w word) exact() bool { return !w.open }
 
@@ -50,7 +54,7 @@ func wordsOf(parsed []*syntax.Word) []word {
 
 func wordOf(parsed *syntax.Word) word {
 	if parsed.Lit() == "[" { // the program; with more, it may open a glob
-		return word{text: "["}
+		return literal("[")
 	}
 	var w word
 	braced := *parsed
@@ -64,12 +68,14 @@ func wordOf(parsed *syntax.Word) word {
 		case *syntax.DblQuoted:
 			w.addQuoted(part.Parts)
 		case *syntax.BraceExp:
-			w.open, w.several = true, true
+			w.open, w.several, w.unknown = true, true, true
+			w.add("{}")
 		case *syntax.ProcSubst:
 			w.add("/dev/fd/")
 			w.open = true
 		default: // an unquoted expansion, which is split at spaces
-			return anything
+			w.text, w.several = "", true
+			w.addExpansion(part)
 		}
 	}
 	return w
@@ -78,6 +84,16 @@ func wordOf(parsed *syntax.Word) word {
 func (w *word) add(text string) {
 	if !w.open {
 		w.text += text
+	}
+	w.written += text
+}
+
+func (w *word) addExpansion(part syntax.WordPart) {
+	w.open, w.unknown = true, true
+	if p, ok := part.(*syntax.ParamExp); ok && p.Param != nil {
+		w.add("$" + p.Param.Value)
+	} else {
+		w.add("$()")
 	}
 }
 
@@ -88,9 +104,8 @@ func (w *word) addBare(text string) {
 			i++
 		case c == '*', c == '?', c == '[':
 			w.open, w.several = true, true
-		case c == '~' && w.text == "":
-			w.add("/") // a folder's absolute path
-			w.open = true
+		case c == '~' && w.written == "":
+			w.text, w.open = "/", true // a folder's absolute path
 		}
 		w.add(text[i : i+1])
 	}
@@ -103,7 +118,7 @@ func (w *word) addQuoted(parts []syntax.WordPart) {
 		if lit, ok := part.(*syntax.Lit); ok {
 			w.add(unescapeQuoted.Replace(lit.Value))
 		} else {
-			w.open = true
+			w.addExpansion(part)
 		}
 	}
 }

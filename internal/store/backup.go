@@ -27,7 +27,7 @@ const (
 
 // copied are the files and folders of a home that a backup takes as it finds them.
 // It also has the snapshots and the database, which need more care.
-var copied = []string{blobs, outputs, "vault", "config.toml", "token", "users.json"}
+var copied = []string{blobs, outputs, "projects", "vault", "config.toml", "rules.toml", "token", "users.json"}
 
 // Backup writes all data as one archive, which holds the sessions as they were when
 // it began. They go on working meanwhile; only Delete and Prune wait.

@@ -7,31 +7,35 @@ import (
 	"github.com/dogged/dogged/internal/computer"
 )
 
-// Wrap returns a computer whose commands see, as $NAME, the secrets that there are
-// when they start, and whose output is masked. Files are left as they are.
-func (v *Vault) Wrap(c computer.Computer) computer.Computer {
-	return &maskingComputer{Computer: c, vault: v}
+// Wrap is the default agent's [View.Wrap].
+func (v *Vault) Wrap(c computer.Computer) computer.Computer { return v.For(DefaultAgent).Wrap(c) }
+
+// Wrap returns a computer whose commands see, as $NAME, the secrets that the agent has
+// when they start: the value, or the placeholder of one that is limited to hosts. In
+// their output every secret is masked, whoever's it is. Files are left as they are.
+func (w *View) Wrap(c computer.Computer) computer.Computer {
+	return &maskingComputer{Computer: c, view: w}
 }
 
 type maskingComputer struct {
 	computer.Computer
-	vault *Vault
+	view *View
 }
 
 func (c *maskingComputer) Start(ctx context.Context, cmd computer.Command) (computer.Process, error) {
-	secrets, err := c.vault.load()
+	all, err := c.view.vault.load()
 	if err != nil {
 		return nil, err
 	}
 	cmd.Env = slices.Clip(cmd.Env)
-	for name, value := range secrets.values {
-		cmd.Env = append(cmd.Env, name+"="+string(value))
+	for name, s := range all.of(c.view.agent) {
+		cmd.Env = append(cmd.Env, name+"="+s.forCommands())
 	}
-	if len(secrets.values) == 0 || cmd.Output == nil {
+	if len(all.secrets) == 0 || cmd.Output == nil {
 		return c.Computer.Start(ctx, cmd)
 	}
 
-	output := &maskingWriter{masker: secrets.masker, to: cmd.Output}
+	output := &maskingWriter{masker: all.masker, to: cmd.Output}
 	cmd.Output = output
 	started, err := c.Computer.Start(ctx, cmd)
 	if err != nil {

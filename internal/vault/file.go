@@ -13,7 +13,8 @@ import (
 	"strings"
 
 	"filippo.io/age"
-	"github.com/gofrs/flock"
+
+	"github.com/dogged/dogged/internal/atomicfile"
 )
 
 // The vault's folder. Files are replaced whole, so only writers take the lock.
@@ -23,11 +24,26 @@ const (
 	lockFile    = "lock"
 )
 
+type secret struct {
+	Value []byte `json:"value"`
+	Limits
+	Placeholder string `json:"placeholder,omitempty"` // made when it is first limited to hosts
+}
+
+// UnmarshalJSON also accepts a bare value, which is a secret without limits.
+func (s *secret) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte(`"`)) {
+		return json.Unmarshal(data, &s.Value)
+	}
+	type fields secret
+	return json.Unmarshal(data, (*fields)(s))
+}
+
 // contents are the secrets at one moment. They are never modified.
 type contents struct {
-	sealed []byte
-	values map[string][]byte
-	masker *masker
+	sealed  []byte
+	secrets map[string]secret
+	masker  *masker
 }
 
 var empty contents
@@ -46,11 +62,11 @@ func (v *Vault) load() (*contents, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.last == nil || !bytes.Equal(v.last.sealed, sealed) {
-		values, err := v.unseal(sealed)
+		secrets, err := v.unseal(sealed)
 		if err != nil {
 			return nil, v.unreadable(err)
 		}
-		v.last = &contents{sealed: sealed, values: values, masker: newMasker(values)}
+		v.last = &contents{sealed: sealed, secrets: secrets, masker: newMasker(secrets)}
 	}
 	return v.last, nil
 }
@@ -59,33 +75,30 @@ func (v *Vault) unreadable(err error) error {
 	return fmt.Errorf("the vault cannot be read; restore %s from a backup, or delete it and set the secrets again: %w", v.dir, err)
 }
 
-func (v *Vault) update(change func(values map[string][]byte) error) error {
-	if err := os.MkdirAll(v.dir, 0o700); err != nil {
+func (v *Vault) update(change func(secrets map[string]secret) error) error {
+	unlock, err := atomicfile.Lock(v.path(lockFile))
+	if err != nil {
 		return err
 	}
-	lock := flock.New(v.path(lockFile))
-	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("locking the vault: %w", err)
-	}
-	defer lock.Close()
+	defer unlock()
 
 	old, err := v.load()
 	if err != nil {
 		return err
 	}
-	values := map[string][]byte{}
-	maps.Copy(values, old.values)
-	if err := change(values); err != nil {
+	secrets := map[string]secret{}
+	maps.Copy(secrets, old.secrets)
+	if err := change(secrets); err != nil {
 		return err
 	}
-	if len(values) == 0 {
-		return errors.Join(os.Remove(v.path(secretsFile)), syncFolder(v.dir))
+	if len(secrets) == 0 {
+		return errors.Join(os.Remove(v.path(secretsFile)), atomicfile.SyncFolder(v.dir))
 	}
-	sealed, err := v.seal(values)
+	sealed, err := v.seal(secrets)
 	if err != nil {
 		return err
 	}
-	return v.replace(secretsFile, sealed)
+	return atomicfile.Write(v.path(secretsFile), sealed)
 }
 
 func (v *Vault) key() (*age.X25519Identity, error) {
@@ -105,13 +118,13 @@ func (v *Vault) createKey() (*age.X25519Identity, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := v.replace(keyFile, []byte(key.String()+"\n")); err != nil {
+	if err := atomicfile.Write(v.path(keyFile), []byte(key.String()+"\n")); err != nil {
 		return nil, err
 	}
-	return key, syncFolder(filepath.Dir(v.dir)) // the vault's folder is new too
+	return key, atomicfile.SyncFolder(filepath.Dir(v.dir)) // the vault's folder is new too
 }
 
-func (v *Vault) seal(values map[string][]byte) ([]byte, error) {
+func (v *Vault) seal(secrets map[string]secret) ([]byte, error) {
 	key, err := v.key()
 	if errors.Is(err, fs.ErrNotExist) {
 		key, err = v.createKey()
@@ -124,11 +137,11 @@ func (v *Vault) seal(values map[string][]byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = errors.Join(json.NewEncoder(w).Encode(values), w.Close())
+	err = errors.Join(json.NewEncoder(w).Encode(secrets), w.Close())
 	return sealed.Bytes(), err
 }
 
-func (v *Vault) unseal(sealed []byte) (values map[string][]byte, err error) {
+func (v *Vault) unseal(sealed []byte) (secrets map[string]secret, err error) {
 	key, err := v.key()
 	if err != nil {
 		return nil, err
@@ -141,31 +154,6 @@ func (v *Vault) unseal(sealed []byte) (values map[string][]byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = json.Unmarshal(plain, &values)
-	return values, err
-}
-
-// replace writes a file durably, whole or not at all. The caller holds the lock.
-func (v *Vault) replace(name string, data []byte) error {
-	draft, err := os.OpenFile(v.path(name+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		os.Remove(draft.Name())
-		return err
-	}
-	if err := os.Rename(draft.Name(), v.path(name)); err != nil {
-		return err
-	}
-	return syncFolder(v.dir)
-}
-
-func syncFolder(dir string) error {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	err = json.Unmarshal(plain, &secrets)
+	return secrets, err
 }

@@ -16,11 +16,13 @@ type candidate struct {
 	label string
 }
 
-func newMasker(values map[string][]byte) *masker {
+func labelOf(name string) string { return "[secret " + name + "]" }
+
+func newMasker(secrets map[string]secret) *masker {
 	m := new(masker)
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		for _, f := range formsOf(values[name]) {
-			c := candidate{f, "[secret " + name + "]"}
+	for _, name := range slices.Sorted(maps.Keys(secrets)) {
+		for _, f := range formsOf(secrets[name].Value) {
+			c := candidate{f, labelOf(name)}
 			m.startingWith[f.text[0]] = append(m.startingWith[f.text[0]], c)
 			for _, first := range []byte("%+") { // a URL may escape the first byte too
 				if first != f.text[0] && f.match([]byte{first}) == undecided {
@@ -30,6 +32,11 @@ func newMasker(values map[string][]byte) *masker {
 		}
 	}
 	return m
+}
+
+func (m *masker) maskAll(text string) string {
+	masked, _ := m.mask([]byte(text), true)
+	return string(masked)
 }
 
 // mask masks text. Unless text is final, it stops at what may be the beginning of a

@@ -37,11 +37,34 @@ func Open(home string) *Vault {
 	return &Vault{dir: filepath.Join(home, "vault")}
 }
 
-// Set adds or replaces a secret. It is on the disk when Set returns.
+// Set adds a secret, or replaces its value and keeps its limits. It is on the disk
+// when Set returns.
 func (v *Vault) Set(name, value string) error {
+	return v.set(name, value, func(*secret) error { return nil })
+}
+
+// SetLimited is Set and Limit in one step, so that no command gets the value between them.
+func (v *Vault) SetLimited(name, value string, l Limits) error {
+	return v.set(name, value, func(s *secret) error { return s.limit(l) })
+}
+
+func (v *Vault) set(name, value string, adjust func(*secret) error) error {
 	if err := CheckName(name); err != nil {
 		return err
 	}
+	if err := checkValue(value); err != nil {
+		return err
+	}
+	return v.update(func(secrets map[string]secret) error {
+		s := secrets[name]
+		s.Value = []byte(value)
+		err := adjust(&s)
+		secrets[name] = s
+		return err
+	})
+}
+
+func checkValue(value string) error {
 	switch {
 	case len(value) < MinLength:
 		return fmt.Errorf("a secret of under %d bytes cannot be masked; give a longer value", MinLength)
@@ -50,21 +73,22 @@ func (v *Vault) Set(name, value string) error {
 	case strings.ContainsRune(value, 0):
 		return errors.New("an environment variable cannot hold a NUL byte; encode the value with base64 first")
 	}
-	return v.update(func(values map[string][]byte) error {
-		values[name] = []byte(value)
-		return nil
-	})
+	return nil
 }
 
 // Remove deletes a secret, whose value is then no longer masked.
 func (v *Vault) Remove(name string) error {
-	return v.update(func(values map[string][]byte) error {
-		if _, ok := values[name]; !ok {
-			return fmt.Errorf("%w: %s; see `dogged secret list`", ErrNotFound, name)
+	return v.update(func(secrets map[string]secret) error {
+		if _, ok := secrets[name]; !ok {
+			return errNotFound(name)
 		}
-		delete(values, name)
+		delete(secrets, name)
 		return nil
 	})
+}
+
+func errNotFound(name string) error {
+	return fmt.Errorf("%w: %s; see `dogged secret list`", ErrNotFound, name)
 }
 
 // Names lists the secrets, sorted.
@@ -73,7 +97,7 @@ func (v *Vault) Names() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Sorted(maps.Keys(c.values)), nil
+	return slices.Sorted(maps.Keys(c.secrets)), nil
 }
 
 // Mask replaces each secret in text with [secret NAME], be it plain or encoded as
@@ -84,9 +108,8 @@ func (v *Vault) Mask(text string) string {
 	if err != nil {
 		return fmt.Sprintf("[withheld, since secrets could not be masked: %v]", err)
 	}
-	if len(c.values) == 0 {
+	if len(c.secrets) == 0 {
 		return text
 	}
-	masked, _ := c.masker.mask([]byte(text), true)
-	return string(masked)
+	return c.masker.maskAll(text)
 }

@@ -1,0 +1,163 @@
+package guard
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A pattern is the first words of a command. A word that is * stands for any number of
+// words, and a * within a word for any characters.
+type pattern struct {
+	text  string
+	words []string
+}
+
+// foreign finds what would parse as a pattern, but never match as its author meant.
+var foreign = regexp.MustCompile(`[\pC\x{a0}“”‘’]|(^| )[–—]\pL|\w:\*$`)
+
+func parsePattern(text string) (pattern, error) {
+	if found := foreign.FindString(strings.ReplaceAll(text, "\t", " ")); found != "" && !strings.Contains(text, "://") {
+		return pattern{}, fmt.Errorf("%q has %+q; write one line with plain spaces, dashes and quotes, such as go test *", text, found)
+	}
+	p := pattern{text: text}
+	for parsed, err := range syntax.NewParser().WordsSeq(strings.NewReader(text)) {
+		if err != nil {
+			return p, fmt.Errorf("%q is not the start of one command; make a rule for each part, without |, ;, > or brackets", text)
+		}
+		p.words = append(p.words, wordOf(parsed).written)
+	}
+	if len(p.words) == 0 || p.words[0] == "" || strings.Contains(p.words[0], "=") {
+		return p, fmt.Errorf("%q does not begin with a program; write one such as go test *", text)
+	}
+	p.words[0] = installedName(p.words[0])
+	for len(p.words) > 1 && p.words[len(p.words)-1] == "*" {
+		p.words = p.words[:len(p.words)-1] // anything may follow anyway
+	}
+	return p, nil
+}
+
+// patternsOf leaves out what is not a pattern, which LoadRules never returns.
+func patternsOf(rules []string) (patterns []pattern) {
+	for _, rule := range rules {
+		if p, err := parsePattern(rule); err == nil {
+			patterns = append(patterns, p)
+		}
+	}
+	return patterns
+}
+
+// installedName makes /usr/bin/git git. A program elsewhere may be anything.
+func installedName(program string) string {
+	if dir, name := path.Split(program); slices.Contains([]string{"/bin/", "/usr/bin/", "/usr/local/bin/"}, dir) {
+		return name
+	}
+	return program
+}
+
+// permits is the narrow reading, for rules that let something pass: the call begins
+// with the pattern's words, spelled out.
+func (p pattern) permits(c call) bool {
+	words := c.words
+	if words[0].is("git") {
+		words = slices.Concat(words[:1], skipGitOptions(words[1:], true))
+	}
+	return p.begins(c.words) || p.begins(words)
+}
+
+func (p pattern) begins(words []word) bool {
+	at, free := 0, false // free: a * came before
+	for _, want := range p.words {
+		if want == "*" {
+			free = true
+			continue
+		}
+		i := slices.IndexFunc(words[at:], func(w word) bool {
+			// A * in a path does not lead out of the folder before it.
+			return !w.unknown && matches(want, w.written) && (want == w.written || !strings.Contains(w.written, "/../"))
+		})
+		if i < 0 || i > 0 && !free {
+			return false
+		}
+		at, free = at+i+1, false
+	}
+	return true
+}
+
+// forbids is the wide reading, for deny rules: the program may be in any folder, options
+// may come in any order or cluster, and others may come between.
+func (p pattern) forbids(c call) bool {
+	if !matches(path.Base(p.words[0]), c.program()) {
+		return false
+	}
+	args := c.words[1:]
+	var operands []string
+	for _, want := range p.words[1:] {
+		if !isOption(want) {
+			operands = append(operands, want)
+		} else if !givenOption(args, want) {
+			return false
+		}
+	}
+	return hasOperands(args, operands) && c.program() != "git" ||
+		c.program() == "git" && (hasOperands(skipGitOptions(args, false), operands) || p.begins(c.words))
+}
+
+func isOption(text string) bool { return len(text) > 1 && text[0] == '-' }
+
+var cluster = regexp.MustCompile(`^-[a-zA-Z0-9]+$`)
+
+func givenOption(args []word, want string) bool {
+	letters := ""
+	for _, w := range args {
+		if name, _, _ := strings.Cut(w.written, "="); matches(want, name) || matches(want, w.written) {
+			return true
+		}
+		if cluster.MatchString(w.written) {
+			letters += w.written
+		}
+	}
+	return cluster.MatchString(want) && strings.Trim(want, letters) == ""
+}
+
+var subcommand = regexp.MustCompile(`^[a-z][a-z0-9:-]*$`)
+
+// hasOperands finds the wanted words in order. One that looks like a subcommand must
+// come next, but for options and what may be their values; others may come anywhere.
+func hasOperands(args []word, wanted []string) bool {
+	free, afterOption := false, false
+	for _, w := range args {
+		for len(wanted) > 0 && wanted[0] == "*" {
+			wanted, free = wanted[1:], true
+		}
+		switch {
+		case len(wanted) == 0:
+			return true
+		case matches(wanted[0], w.written), matches(path.Clean(wanted[0]), path.Clean(w.written)):
+			wanted, free = wanted[1:], false
+		case !free && !afterOption && !isOption(w.written) && !strings.HasPrefix(w.written, "+") && subcommand.MatchString(wanted[0]):
+			return false
+		}
+		afterOption = isOption(w.written) && !strings.Contains(w.written, "=")
+	}
+	return !slices.ContainsFunc(wanted, func(want string) bool { return want != "*" })
+}
+
+// matches reports whether text is want, in which * stands for any characters.
+func matches(want, text string) bool {
+	pieces := strings.Split(want, "*")
+	rest, ok := strings.CutPrefix(text, pieces[0])
+	if len(pieces) == 1 || !ok {
+		return ok && rest == ""
+	}
+	for _, piece := range pieces[1 : len(pieces)-1] {
+		if _, rest, ok = strings.Cut(rest, piece); !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, pieces[len(pieces)-1])
+}

@@ -1,0 +1,149 @@
+package project
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/dogged/dogged/internal/listfile"
+	"github.com/dogged/dogged/internal/textfile"
+)
+
+const (
+	configFile   = ".dogged/config.toml"
+	maxFileBytes = 64 << 10 // more than a person would read before trusting it
+)
+
+// ownFiles are the files by which a repository can configure Dogged.
+var ownFiles = []string{configFile}
+
+// A File is one of a repository's own configuration files, as it was read once.
+type File struct {
+	Name string // relative to the workspace
+	Text string
+	hash string
+	err  error // why it cannot be read, and so cannot be trusted
+}
+
+// ErrNothingToTrust means that the repository has no configuration of its own.
+var ErrNothingToTrust = errors.New("there is nothing to trust")
+
+// Trust makes the repository's configuration apply for as long as it stays as it is.
+// It refuses files that cannot be used.
+func (p Project) Trust() error {
+	files := p.files()
+	if len(files) == 0 {
+		return fmt.Errorf("%w: %s has no %s", ErrNothingToTrust, p.dir, configFile)
+	}
+	hashes := map[string]string{}
+	for _, f := range files {
+		if _, err := p.decode(f); err != nil {
+			return err
+		}
+		hashes[f.Name] = f.hash
+	}
+	return p.update(func(r *record) error {
+		r.Trusted = hashes
+		return nil
+	})
+}
+
+// Distrust ends the trust, if there is any.
+func (p Project) Distrust() error {
+	return p.update(func(r *record) error {
+		r.Trusted = nil
+		return nil
+	})
+}
+
+// Trusted returns the files that apply. Use their text: what is on the disk may
+// already be something else.
+func (p Project) Trusted() ([]File, error) {
+	r, err := p.load()
+	return p.trusted(r), err
+}
+
+// Untrusted names the repository's configuration files that exist, but are not trusted
+// as they now are.
+func (p Project) Untrusted() ([]string, error) {
+	r, err := p.load()
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, f := range p.files() {
+		if !r.trusts(f) {
+			names = append(names, f.Name)
+		}
+	}
+	return names, nil
+}
+
+func (r *record) trusts(f File) bool { return f.err == nil && r.Trusted[f.Name] == f.hash }
+
+func (p Project) trusted(r record) (files []File) {
+	for _, f := range p.files() {
+		if r.trusts(f) {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+func (p Project) files() (files []File) {
+	for _, name := range ownFiles {
+		if resolve(filepath.Join(p.dir, filepath.Dir(name))) == p.home {
+			continue // the owner's own file, which only looks like a repository's
+		}
+		data, err := readWithin(p.dir, name)
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+			continue
+		}
+		sum := sha256.Sum256(data)
+		f := File{Name: name, hash: hex.EncodeToString(sum[:]), err: err}
+		if err == nil {
+			f.Text, _, f.err = textfile.Decode(data)
+		}
+		files = append(files, f)
+	}
+	return files
+}
+
+// readWithin reads what a stranger may have put there: it follows no link out of dir,
+// and waits for no pipe.
+func readWithin(dir, name string) ([]byte, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, errors.New("this is not a regular file")
+	}
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("the file is over %d kB; move long commands to a script", maxFileBytes>>10)
+	}
+	return data, err
+}
+
+func (p Project) decode(f File) (s Settings, err error) {
+	if err = f.err; err == nil {
+		err = listfile.Decode(f.Text, s.lists())
+	}
+	if err != nil {
+		return Settings{}, fmt.Errorf("%s: %w", filepath.Join(p.dir, f.Name), err)
+	}
+	return s, nil
+}
