@@ -15,9 +15,9 @@ const prefix = "github.com/dogged/dogged/internal/"
 
 // floors lists packages from the ground up. "x/*" is every package below x.
 var floors = [][]string{
-	{"awake", "computer", "computer/*", "config", "model", "model/*", "output", "picture", "textfile", "tool", "typescript", "workspace", "workspace/*"},
+	{"atomicfile", "awake", "computer", "computer/*", "config", "listfile", "model", "model/*", "output", "picture", "textfile", "tool", "typescript", "workspace", "workspace/*"},
 	{"event", "session", "session/*"},
-	{"api", "check", "contract", "guard", "prompt", "report", "store", "tool/*", "users", "vault"},
+	{"api", "check", "contract", "guard", "project", "prompt", "report", "store", "tool/*", "users", "vault"},
 	{"engine"},
 	{"runner"},
 	{"admin", "cli", "cli/*", "client", "daemon", "demo", "desk", "serve", "server", "service", "setup", "slash"},

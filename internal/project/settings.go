@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/dogged/dogged/internal/computer/egress"
-	"github.com/dogged/dogged/internal/listfile"
 )
 
 // Settings are what a project needs of its computer.
@@ -19,30 +16,8 @@ type Settings struct {
 	Setup []string `json:"setup"` // commands that prepare the computer, in order
 }
 
-func (s *Settings) lists() []listfile.List {
-	return []listfile.List{
-		{Key: "allow", Entries: &s.Allow, Check: checkGrant},
-		{Key: "env", Entries: &s.Env, Check: checkVariable},
-		{Key: "setup", Entries: &s.Setup, Check: checkCommand},
-	}
-}
-
-// Check returns an error for the first entry that cannot be used.
-func (s Settings) Check() error {
-	for _, list := range s.lists() {
-		for _, entry := range *list.Entries {
-			if err := list.Check(entry); err != nil {
-				return fmt.Errorf("%s: %w", list.Key, err)
-			}
-		}
-	}
-	return nil
-}
-
-func checkGrant(text string) error {
-	_, err := egress.ParseGrant(text)
-	return err
-}
+// ErrInvalid marks an entry that cannot be used.
+var ErrInvalid = errors.New("cannot remember")
 
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
@@ -90,10 +65,36 @@ func (p Project) Remembered() (Settings, error) {
 	return r.Settings, err
 }
 
-// Remember adds to Allow and Env, and replaces Setup if any is given.
+// checked returns s with each grant in its one spelling, or the first fault.
+func (p Project) checked(s Settings) (_ Settings, err error) {
+	s.Allow = slices.Clone(s.Allow)
+	for i, grant := range s.Allow {
+		if s.Allow[i], err = p.spell(grant); err != nil {
+			return s, err
+		}
+	}
+	for _, name := range s.Env {
+		if err := checkVariable(name); err != nil {
+			return s, err
+		}
+	}
+	for _, command := range s.Setup {
+		if err := checkCommand(command); err != nil {
+			return s, err
+		}
+	}
+	return s, nil
+}
+
+// Remember adds to Allow and Env, and replaces Setup if any is given. Grants are kept as
+// egress spells them; a relative path starts at the workspace.
 func (p Project) Remember(s Settings) error {
-	if err := s.Check(); err != nil || len(s.Allow)+len(s.Env)+len(s.Setup) == 0 {
-		return err
+	s, err := p.checked(s)
+	if err != nil {
+		return fmt.Errorf("%w that: %w", ErrInvalid, err)
+	}
+	if len(s.Allow)+len(s.Env)+len(s.Setup) == 0 {
+		return nil
 	}
 	return p.update(func(r *record) error {
 		r.Allow, r.Env = union(r.Allow, s.Allow), union(r.Env, s.Env)
@@ -107,14 +108,16 @@ func (p Project) Remember(s Settings) error {
 // ErrNotRemembered means that there is no such entry to forget.
 var ErrNotRemembered = errors.New("not remembered for this project")
 
-// Forget removes a remembered entry from whichever list has it.
+// Forget removes a remembered entry from the first list that has it.
 func (p Project) Forget(entry string) error {
+	spelled, _ := p.spell(entry) // it need not be a grant
 	return p.update(func(r *record) error {
-		found := false
-		for _, list := range r.lists() {
-			found = found || slices.Contains(*list.Entries, entry)
-			*list.Entries = slices.DeleteFunc(*list.Entries, func(e string) bool { return e == entry })
+		drop := func(list *[]string, text string) bool {
+			before := len(*list)
+			*list = slices.DeleteFunc(*list, func(e string) bool { return e == text })
+			return len(*list) < before
 		}
+		found := drop(&r.Allow, entry) || drop(&r.Env, entry) || drop(&r.Setup, entry) || drop(&r.Allow, spelled)
 		if !found {
 			return fmt.Errorf("%q is %w; see `dogged project`, and edit %s for the repository's own settings", entry, ErrNotRemembered, configFile)
 		}

@@ -139,8 +139,17 @@ func readWithin(dir, name string) ([]byte, error) {
 }
 
 func (p Project) decode(f File) (s Settings, err error) {
+	keepGrant := func(text string) error {
+		spelled, err := p.spellOwn(text)
+		s.Allow = append(s.Allow, spelled)
+		return err
+	}
 	if err = f.err; err == nil {
-		err = listfile.Decode(f.Text, s.lists())
+		err = listfile.Decode(f.Text, []listfile.List{
+			{Key: "allow", Entries: new([]string), Check: keepGrant},
+			{Key: "env", Entries: &s.Env, Check: checkVariable},
+			{Key: "setup", Entries: &s.Setup, Check: checkCommand},
+		})
 	}
 	if err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", filepath.Join(p.dir, f.Name), err)

@@ -73,7 +73,7 @@ func TestMask(t *testing.T) {
 }
 
 func TestSplitsDoNotMatter(t *testing.T) {
-	m := newMasker(map[string][]byte{"TOKEN": []byte(token), "PART": []byte(token[:8])})
+	m := newMasker(map[string]secret{"TOKEN": {Value: []byte(token)}, "PART": {Value: []byte(token[:8])}})
 	pieces := append(encodings(token), token[:7], token[:12], "%", "\n", "text")
 	rapid.Check(t, func(t *rapid.T) {
 		text := []byte(strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), ""))
