@@ -35,6 +35,9 @@ type Network struct {
 	// Ports of the host's loopback, and Sockets of the host, appear inside as they are.
 	Ports   []int
 	Sockets []string
+	// ServePort, if set, is first offered each connection to one of Ports, and reports
+	// whether it served and closed it. A computer that shares the host's loopback skips it.
+	ServePort func(port int, conn net.Conn) bool
 	// Roots, if set, are all the PEM certificates that commands should trust.
 	Roots []byte
 }

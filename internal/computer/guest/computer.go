@@ -101,7 +101,7 @@ func (c *Computer) connect(ctx context.Context) (*link, error) {
 	if err != nil {
 		return nil, err
 	}
-	go letOut(l.mux, c.hello.exits, c.opts.Network.Proxy)
+	go letOut(l.mux, c.hello.exits, c.opts.Network)
 	c.link = l
 	return l, nil
 }

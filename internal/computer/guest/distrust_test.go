@@ -75,13 +75,21 @@ func counter(t *testing.T) int {
 }
 
 func TestOnlyListedExitsLeadOut(t *testing.T) {
-	listed, other := counter(t), counter(t)
-	c, muxes := impostor(t, computer.Network{Ports: []int{listed}})
+	listed, served, other := counter(t), counter(t), counter(t)
+	c, muxes := impostor(t, computer.Network{Ports: []int{listed, served}, ServePort: func(port int, conn net.Conn) bool {
+		if port != listed {
+			_, _ = io.WriteString(conn, "served")
+			conn.Close()
+		}
+		return port != listed
+	}})
 	if _, err := c.connect(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	mux := <-muxes
-	for e, want := range map[exit]string{{port: listed}: "5", {port: other}: "", {port: listed, socket: t.TempDir()}: "", {}: ""} {
+	for e, want := range map[exit]string{
+		{port: listed}: "5", {port: served}: "served", {port: other}: "", {port: listed, socket: t.TempDir()}: "", {}: "",
+	} {
 		stream, err := mux.OpenStream()
 		if err != nil {
 			t.Fatal(err)

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/yamux"
+
+	"github.com/dogged/dogged/internal/computer"
 )
 
 // mostConnections bounds the connections that a computer has open to the outside.
@@ -15,7 +17,7 @@ const mostConnections = 512
 
 // letOut connects the streams that a guest opens to the proxy and the allowed exits,
 // and to nothing else.
-func letOut(mux *yamux.Session, allowed []exit, proxy func(net.Conn)) {
+func letOut(mux *yamux.Session, allowed []exit, network computer.Network) {
 	places := make(chan struct{}, mostConnections)
 	for {
 		stream, err := mux.AcceptStream()
@@ -29,22 +31,25 @@ func letOut(mux *yamux.Session, allowed []exit, proxy func(net.Conn)) {
 		}
 		go func() {
 			defer func() { <-places }()
-			route(tunnel{stream}, allowed, proxy)
+			route(tunnel{stream}, allowed, network)
 		}()
 	}
 }
 
-func route(inner tunnel, allowed []exit, proxy func(net.Conn)) {
+func route(inner tunnel, allowed []exit, network computer.Network) {
 	const longestExit = 4 << 10
 	var e exit
 	_ = inner.SetReadDeadline(time.Now().Add(patience)) // never fails
 	err := receive(inner, &e, longestExit)
 	_ = inner.SetReadDeadline(time.Time{})
 	switch {
-	case err == nil && e == exit{} && proxy != nil:
-		proxy(inner)
+	case err == nil && e == exit{} && network.Proxy != nil:
+		network.Proxy(inner)
 		return
 	case err == nil && slices.Contains(allowed, e):
+		if e.port != 0 && network.ServePort != nil && network.ServePort(e.port, inner) {
+			return
+		}
 		if outer, err := e.dial(); err == nil {
 			splice(inner, outer)
 			return

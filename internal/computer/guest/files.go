@@ -2,6 +2,7 @@ package guest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -135,7 +136,7 @@ func (c *Computer) Open(name string) (fs.File, error) {
 	}
 	f := &file{call: call}
 	answer := f.fetch(request{op: opOpen, name: name})
-	if f.err != nil && f.err != io.EOF {
+	if f.err != nil && !errors.Is(f.err, io.EOF) {
 		return nil, f.err
 	}
 	if f.info, err = answer.info(); err != nil {

@@ -16,8 +16,8 @@ import (
 	"syscall"
 )
 
-// Arg, as the only argument of any program that links this package, makes it a guest
-// that serves one connection on its standard input and output.
+// Arg makes any program that links this package a guest, if it is the only argument.
+// That guest serves one connection, on its standard input and output.
 const Arg = "--dogged-guest"
 
 // A guest never gets as far as main. So it does not wait for the packages that are

@@ -27,6 +27,7 @@ func (bubblewrap) enforcement() computer.Enforcement {
 		},
 		Gaps: []string{
 			"a repository or protected path is guarded only if it existed when the sandbox started",
+			"one that is replaced from outside is guarded again only once no command is running",
 			"a Unix socket inside the workspace or a shown folder can be reached",
 		},
 		ReadOnly: true,

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -117,11 +118,11 @@ func TestToolchainsAreShownWithoutSecrets(t *testing.T) {
 		b.must(os.Mkdir(b.path("home/.local/bin"), 0o755))
 		b.must(os.Symlink("../../tools/app/bin/app", b.path("home/.local/bin/app")))
 		b.must(os.Symlink(b.path("home/notes"), b.path("workspace/planted")))
-		path := "PATH=/usr/bin:/bin:" + b.path("workspace/planted")
+		path := []string{"/usr/bin", "/bin", b.path("workspace/planted")}
 		for _, dir := range []string{".cargo/bin", ".local/bin", ".config/nvm/bin", "conda/bin", "project/bin", ".ssh", ""} {
-			path += ":" + b.path("home/"+dir)
+			path = append(path, b.path("home/"+dir))
 		}
-		b.spec.Env = append(b.spec.Env, path)
+		b.spec.Env = append(b.spec.Env, "PATH="+strings.Join(path, ":"))
 
 		b.want("cargo && conda && app && helper && ~/.pyenv/versions/3/bin/python", "cargo\nconda\napp\nhelper\npython\n")
 		b.want(b.path("home/.config/nvm/bin/node"), "node")

@@ -57,6 +57,16 @@ func TestRepository(t *testing.T) {
 	})
 }
 
+func TestConfigurationThatThePersonChanges(t *testing.T) {
+	each(t, func(b *box) {
+		b.repository("mv main workspace")
+		b.wantGuarded(".")
+		b.must(exec.Command("git", "-C", b.spec.Dir, "config", "person.said", "so").Run())
+		b.wantGuarded(".")
+		b.want("git config person.said", "so")
+	})
+}
+
 func TestRepositoryWithNoHooksOrConfiguration(t *testing.T) {
 	each(t, func(b *box) {
 		b.repository("mv main workspace; rm -r workspace/.git/hooks workspace/.git/config")

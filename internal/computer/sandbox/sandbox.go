@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,9 +44,13 @@ type sandbox struct {
 	// outside finds the leftovers of other sandboxes, which the guest cannot see.
 	outside *host.Computer
 
-	mu    sync.Mutex
-	temp  string   // the private temporary folder, if the back end needs a real one
-	traps []string // see view.traps
+	starting sync.Mutex
+	running  []computer.Process // some may be done
+
+	mu      sync.Mutex
+	temp    string                 // the private temporary folder, if the back end needs a real one
+	traps   []string               // see view.traps
+	covered map[string]fs.FileInfo // what lay at each guarded or hidden path at the launch
 }
 
 func open(b backend, spec computer.Spec) (computer.Computer, error) {
@@ -125,7 +130,9 @@ func (s *sandbox) launch(ctx context.Context) (io.ReadWriteCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.traps = v.traps
+	if s.traps = v.traps; s.backend.namespaced() {
+		s.covered = covered(v)
+	}
 
 	cmd, err := s.backend.command(v, s.spec.Network)
 	if err != nil {
@@ -141,29 +148,6 @@ func (s *sandbox) launch(ctx context.Context) (io.ReadWriteCloser, error) {
 func closeAll(files []*os.File) {
 	for _, file := range files {
 		file.Close()
-	}
-}
-
-// Start implements computer.Computer.
-func (s *sandbox) Start(ctx context.Context, cmd computer.Command) (computer.Process, error) {
-	p, err := s.Computer.Start(ctx, cmd)
-	if err != nil {
-		return nil, err
-	}
-	go func() {
-		<-p.Done()
-		s.removeTraps()
-	}()
-	return p, nil
-}
-
-func (s *sandbox) removeTraps() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, trap := range s.traps {
-		if _, err := os.Lstat(trap); err == nil && resolved(filepath.Dir(trap)) == filepath.Dir(trap) {
-			os.Remove(trap)
-		}
 	}
 }
 

@@ -14,6 +14,8 @@ import (
 // seatbelt is macOS's sandbox. It is built everywhere, so that its profile can be tested.
 type seatbelt struct{}
 
+var _ backend = seatbelt{}
+
 //go:embed seatbelt.sb
 var baseProfile string
 
@@ -78,7 +80,7 @@ func newProfile(v *view, sockets []string, self string) *profile {
 		p.add(trap, "(deny file-write* (literal %s))")
 	}
 	for _, socket := range sockets {
-		p.add(resolved(socket), "(allow network-outbound (remote unix-socket (literal %s)))")
+		p.add(resolved(socket), "(allow network-outbound (remote unix-socket (subpath %s)))")
 	}
 	p.add(self, "(allow file-read* (literal %s))")
 	return p

@@ -35,7 +35,7 @@ func TestSeatbeltProfile(t *testing.T) {
 (deny file-write* (subpath (param "P3")))
 (deny file-write-unlink (literal (param "P4")))
 (deny file-write* (literal (param "P5")))
-(allow network-outbound (remote unix-socket (literal (param "P6"))))
+(allow network-outbound (remote unix-socket (subpath (param "P6"))))
 (allow file-read* (literal (param "P7")))
 `, rules); diff != "" {
 		t.Error(diff)

@@ -9,6 +9,7 @@ import (
 	"strings"
 )
 
+// An access is greater if it allows more.
 type access int
 
 const (
