@@ -149,8 +149,8 @@ func (b builder) bootstrap(ctx context.Context, r Recipe, bootable bool) error {
 		"--dpkgopt=path-exclude=/usr/share/man/man*/*",
 		// mmdebstrap copies the first two from this machine.
 		`--customize-hook=cd "$1/etc" && rm -f resolv.conf && echo dogged >hostname && echo "127.0.0.1 localhost dogged" >hosts`,
-		// The workspace may belong to another user than the one who works in it.
-		`--customize-hook=printf '[safe]\n\tdirectory = *\n' >"$1/etc/gitconfig"`,
+		// The workspace may belong to another user, or be a copy whose inodes are not those in git's index.
+		`--customize-hook=printf '[safe]\ndirectory = *\n[core]\ncheckStat = minimal\ntrustctime = false\n' >"$1/etc/gitconfig"`,
 	}
 	packages := r.Packages
 	if !r.Minimal {
@@ -161,7 +161,7 @@ func (b builder) bootstrap(ctx context.Context, r Recipe, bootable bool) error {
 	}
 	if bootable {
 		args = append(args,
-			`--customize-hook=eval "$BOOT_HOOK"`, // by a variable, since mmdebstrap prints its hooks
+			`--customize-hook=eval "$BOOT_HOOK"`,              // by a variable, since mmdebstrap prints its hooks
 			"--customize-hook=copy-out /tmp/"+bootFolder+" .", // mmdebstrap then empties /tmp
 		)
 	}

@@ -120,6 +120,9 @@ func (c *machine) change(op, name string, followLast bool, do func(computer.File
 	if err := c.sync(a); err != nil {
 		return err
 	}
+	if p.root != "" {
+		p.flush()
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if i := slices.IndexFunc(c.notes, func(note mirror.Note) bool { return note.Path == p.name }); i >= 0 {

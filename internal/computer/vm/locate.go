@@ -89,3 +89,13 @@ func (p place) open() (*os.File, error) {
 	}
 	return os.NewFile(uintptr(fd), p.path()), nil
 }
+
+// flush makes a change durable, on the file systems that support it.
+func (p place) flush() {
+	for _, name := range []string{p.name, path.Dir(p.name)} {
+		if file, err := (place{root: p.root, name: name}).open(); err == nil {
+			_ = file.Sync()
+			file.Close()
+		}
+	}
+}

@@ -120,7 +120,7 @@ func Probe(ctx context.Context, opts Options) (computer.Enforcement, error) {
 		},
 		Gaps: []string{
 			"a command can change its own copy of a protected path, until the command ends",
-			"commands are root inside, and what they install or leave running is there for the agent's later sessions",
+			"commands are root inside, so they can replace the programs that checks and later sessions run there",
 			"a snapshot holds the machine's memory, with any secrets that commands were given",
 		},
 	}

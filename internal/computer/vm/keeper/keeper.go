@@ -12,8 +12,8 @@ import (
 	"github.com/dogged/dogged/internal/computer/vm/wire"
 )
 
-// holdDescriptor is the first hold's connection, which a keeper inherits after the lock.
-const holdDescriptor = 4
+// The descriptors that a keeper inherits: the machine's lock, and the first hold's connection.
+const lockDescriptor, holdDescriptor = 3, 4
 
 // A keeper never gets as far as main. It runs on the main thread, with which its monitor dies.
 func init() {
@@ -26,7 +26,7 @@ func init() {
 		fmt.Fprintln(os.Stderr, "dogged: this argument is only for Dogged's own use")
 		os.Exit(2)
 	}
-	file.Close() // the monitor inherits only the lock, which thus lasts as long as either process
+	file.Close()
 	if err := keep(os.Args[2], first); err != nil {
 		_ = wire.Receive(first, new(Terms)) // or the holder might fail to write them, and not read on
 		_ = wire.Send(first, replyTo(err))
@@ -47,7 +47,7 @@ type keeper struct {
 
 // keep works in the machine's folder. It fails only if the machine does not wake.
 func keep(config string, first net.Conn) error {
-	var c Config
+	c := Config{lock: os.NewFile(lockDescriptor, lockFile)}
 	if err := json.Unmarshal([]byte(config), &c); err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func (m *machine) boot() error {
 func (m *machine) run(kernel string, start func(monitor.Monitor, context.Context) (io.ReadWriteCloser, error)) error {
 	c := monitor.Config{
 		Dir: m.Dir, Program: m.Monitor, Kernel: kernel, Arg: resident.Arg,
-		MemoryMiB: m.MemoryMiB, CPUs: m.CPUs, KVM: m.snapshot.KVM,
+		MemoryMiB: m.MemoryMiB, CPUs: m.CPUs, KVM: m.snapshot.KVM, Lock: m.lock,
 	}
 	if m.monitor = monitor.QEMU(c); m.Firecracker {
 		m.monitor = monitor.Firecracker(c)

@@ -5,7 +5,11 @@
 // host's workspace. When the last hold goes, it takes a snapshot and exits.
 package keeper
 
-import "github.com/dogged/dogged/internal/computer/vm/mirror"
+import (
+	"os"
+
+	"github.com/dogged/dogged/internal/computer/vm/mirror"
+)
 
 // Arg, followed by a Config as JSON, makes any program that links this package a keeper.
 const Arg = "--dogged-keeper"
@@ -24,6 +28,8 @@ type Config struct {
 	Emulate     bool
 	MemoryMiB   int
 	CPUs        int
+
+	lock *os.File
 }
 
 // Terms are what one hold asks for. They open its connection.

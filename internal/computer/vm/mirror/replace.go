@@ -26,8 +26,13 @@ func (t *tree) replace(name string, old, next stamp, content io.Reader) error {
 			return err
 		}
 	}
-	if info, err := dir.Lstat(base); err == nil && (old.Kind == nothing || stampOf(info) != old) || err != nil && old.Kind != nothing {
+	switch info, err := t.lstat(name); {
+	case err != nil:
+		return err
+	case stampOf(info) != old:
 		return errMoved
+	case info != nil && old.Kind == nothing:
+		return errors.New("a socket, pipe or device is in its place")
 	}
 	if old.Kind != nothing && old.Kind != next.Kind {
 		if err := dir.Remove(base); err != nil {

@@ -17,14 +17,6 @@ type Server struct {
 	copies map[[2]string]*replica // by folder and Rules.Only
 }
 
-// A replica is the guest's copy of one folder.
-type replica struct {
-	tree
-	skip         func(string) bool
-	epoch, token string
-	watcher      *watcher // nil if every listing must be whole
-}
-
 // Serve answers one Sync, and closes the connection.
 func (s *Server) Serve(conn net.Conn) {
 	defer conn.Close()
@@ -58,11 +50,6 @@ func (s *Server) Close() {
 		r.close()
 	}
 	s.copies = nil
-}
-
-func (r *replica) close() {
-	r.watcher.close()
-	r.root.Close()
 }
 
 // open starts a new epoch if the folder itself has gone, so that it is filled again
@@ -120,66 +107,4 @@ func (s *Server) list(w *wire) *replica {
 		w.putStamp(s)
 	}
 	return r
-}
-
-func (r *replica) everything() (listing, error) {
-	r.watcher.close()
-	r.watcher, r.token = newWatcher(r.root.Name()), ""
-	s := scanner{listing{}, r.skip, r.watcher.add}
-	if err := s.scan(r.root, "."); err != nil {
-		return nil, err
-	}
-	if len(s.found) > mostPaths {
-		return nil, errTooMany
-	}
-	return s.found, nil
-}
-
-// changesSince returns nil if it cannot tell.
-func (r *replica) changesSince(token string) listing {
-	touched := r.watcher.touched()
-	if touched == nil || token == "" || token != r.token {
-		return nil
-	}
-	s := scanner{listing{}, r.skip, r.watcher.add}
-	for name, created := range touched {
-		if r.skip(name) {
-			continue
-		}
-		now, err := r.stamp(name)
-		if s.found[name] = now; err == nil && created && now.Kind == folder {
-			err = s.scan(r.root, name)
-		}
-		if err != nil {
-			return nil
-		}
-	}
-	return s.found
-}
-
-func (r *replica) givePaths(w *wire) {
-	names := make([]string, w.count(2*mostPaths))
-	for i := range names {
-		names[i] = w.text()
-	}
-	for _, name := range names {
-		r.send(w, name)
-	}
-}
-
-// takePaths answers only when all has arrived, since the host reads only then.
-func (r *replica) takePaths(w *wire) {
-	n := w.count(2 * mostPaths)
-	made, faults := make([]stamp, n), make([]error, n)
-	for i := range n {
-		name, old, wanted := w.text(), w.stamp(), kind(w.number())
-		if w.err != nil {
-			return
-		}
-		_, made[i], faults[i] = r.receive(w, name, old, wanted)
-	}
-	for i := range n {
-		w.putStamp(made[i])
-		w.putFault(faults[i])
-	}
 }

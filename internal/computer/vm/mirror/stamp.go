@@ -29,6 +29,9 @@ const (
 )
 
 func stampOf(info fs.FileInfo) stamp {
+	if info == nil {
+		return stamp{}
+	}
 	s := stamp{Perm: info.Mode().Perm()}
 	switch info.Mode().Type() {
 	case fs.ModeDir:

@@ -71,19 +71,21 @@ func descend(from *os.Root, name string, create bool) (*os.Root, error) {
 	return from.OpenRoot(name)
 }
 
-func (t *tree) stamp(name string) (stamp, error) {
+// lstat returns nil for what is not there.
+func (t *tree) lstat(name string) (info fs.FileInfo, err error) {
 	dir, err := t.parent(name, false)
-	var info fs.FileInfo
 	if err == nil {
 		info, err = dir.Lstat(path.Base(name))
 	}
-	if err == nil {
-		return stampOf(info), nil
-	}
 	if isGone(err) {
-		return stamp{}, nil
+		return nil, nil
 	}
-	return stamp{}, err
+	return info, err
+}
+
+func (t *tree) stamp(name string) (stamp, error) {
+	info, err := t.lstat(name)
+	return stampOf(info), err
 }
 
 // read writes the content of a file, or the target of a link.

@@ -5,6 +5,7 @@ package monitor
 import (
 	"context"
 	"io"
+	"os"
 )
 
 // The files in a machine's folder. The caller provides the first two.
@@ -27,6 +28,8 @@ type Config struct {
 	MemoryMiB int
 	CPUs      int
 	KVM       bool
+	// Lock, if set, is kept open by the monitor's process for as long as that lives.
+	Lock *os.File
 }
 
 // Monitor is one run of a machine. Call Boot or Restore once, and Stop in any case.

@@ -69,7 +69,8 @@ func (q *qemu) start(ctx context.Context, extra ...string) (io.ReadWriteCloser, 
 func (q *qemu) Boot(ctx context.Context) (io.ReadWriteCloser, error) {
 	extra := "reboot=t"
 	if !q.KVM {
-		extra += fmt.Sprintf(" tsc_early_khz=%d tsc=reliable no_timer_check", tickKHz())
+		// QEMU translates code anew for each address that it is loaded at, hence norandmaps.
+		extra += fmt.Sprintf(" tsc_early_khz=%d tsc=reliable no_timer_check mitigations=off init_on_alloc=0 norandmaps", tickKHz())
 	}
 	return q.start(ctx, "-kernel", q.Kernel, "-initrd", InitramfsFile, "-append", q.commandLine(extra))
 }
