@@ -25,13 +25,15 @@ const (
 // files, $URL stands for the model's address and $HOME for the fresh home.
 type agent struct {
 	name    string
-	subject bool   // Dogged, as opposed to a peer
-	binary  string // of a peer, in its npm prefix
-	args    []string
-	env     []string
-	files   map[string]string // by path within the home
-	tool    string            // that runs a command
-	field   string            // of the tool's arguments, that holds the command
+	subject bool // Dogged, as opposed to a peer
+	// sandboxed agents do only the short runs, and are compared only with each other.
+	sandboxed bool
+	binary    string // of a peer, in its npm prefix
+	args      []string
+	env       []string
+	files     map[string]string // by path within the home
+	tool      string            // that runs a command
+	field     string            // of the tool's arguments, that holds the command
 }
 
 var (
@@ -40,15 +42,7 @@ var (
 )
 
 var agents = []agent{
-	{
-		name: "dogged", subject: true, tool: "shell", field: "command",
-		args: []string{
-			"run", objective, "--check", "test -e " + doneFile, "--computer", "host", "--review", "off",
-			"--model", "anthropic/" + modelName, "--base-url", "$URL", "--price", "3,15", "--context-window", "1000000",
-			"--max-usd", "40", "--max-rounds", "20",
-		},
-		env: []string{"DOGGED_HOME=$HOME/dogged"},
-	},
+	dogged("dogged", "host"),
 	{
 		name: "pi", binary: "pi", tool: "bash", field: "command",
 		args: []string{"--model", "mock/" + modelName, "-p", objective},
@@ -62,19 +56,7 @@ var agents = []agent{
 		name: "claude-bare", binary: "claude", tool: "Bash", field: "command",
 		args: slices.Concat([]string{"--bare"}, claudeArgs), env: claudeEnv,
 	},
-	{
-		name: "codex", binary: "codex", tool: "exec_command", field: "cmd",
-		args: []string{"exec", objective},
-		// Its sandbox is off, as Dogged's is with --computer host.
-		files: map[string]string{".codex/config.toml": `
-			model = "gpt-5.5"
-			model_provider = "mock"
-			approval_policy = "never"
-			sandbox_mode = "danger-full-access"
-			analytics.enabled = false
-			model_providers.mock = {name = "mock", base_url = "$URL/v1", env_key = "OPENAI_API_KEY", wire_api = "responses"}
-		`},
-	},
+	codex("codex", "danger-full-access"),
 	{
 		name: "opencode", binary: "opencode", tool: "bash", field: "command",
 		args: []string{"run", "--model", "anthropic/" + modelName, objective},
@@ -83,6 +65,35 @@ var agents = []agent{
 			".config/opencode/opencode.json": `{"provider": {"anthropic": {"options": {"baseURL": "$URL/v1"}}}}`,
 		},
 	},
+	dogged("dogged-sandbox", "sandbox"),
+	codex("codex-sandbox", "workspace-write"),
+}
+
+func dogged(name, computer string) agent {
+	return agent{
+		name: name, subject: true, sandboxed: computer != "host", tool: "shell", field: "command",
+		args: []string{
+			"run", objective, "--check", "test -e " + doneFile, "--computer", computer, "--review", "off",
+			"--model", "anthropic/" + modelName, "--base-url", "$URL", "--price", "3,15", "--context-window", "1000000",
+			"--max-usd", "40", "--max-rounds", "20",
+		},
+		env: []string{"DOGGED_HOME=$HOME/dogged"},
+	}
+}
+
+func codex(name, mode string) agent {
+	return agent{
+		name: name, binary: "codex", sandboxed: mode != "danger-full-access", tool: "exec_command", field: "cmd",
+		args: []string{"exec", objective},
+		files: map[string]string{".codex/config.toml": `
+			model = "gpt-5.5"
+			model_provider = "mock"
+			approval_policy = "never"
+			sandbox_mode = "` + mode + `"
+			analytics.enabled = false
+			model_providers.mock = {name = "mock", base_url = "$URL/v1", env_key = "OPENAI_API_KEY", wire_api = "responses"}
+		`},
+	}
 }
 
 func agentNames() []string {

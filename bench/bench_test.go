@@ -69,3 +69,13 @@ func TestEachTargetIsSetByTheBestPeer(t *testing.T) {
 		}
 	}
 }
+
+func TestSandboxedAgentsAreComparedOnlyWithEachOther(t *testing.T) {
+	open := []result{steady(agents[0], 9, 99, 49), steady(agents[1], 30, 800, 300)}
+	peer := steady(codex("codex-sandbox", "workspace-write"), 24, 1, 1)
+	for step, met := range map[time.Duration]bool{2: true, 4: false} {
+		if got := report(io.Discard, append(open, steady(dogged("dogged-sandbox", "sandbox"), step, 1, 1), peer)); got != met {
+			t.Errorf("a step of %d against 24: met = %v", step, got)
+		}
+	}
+}

@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -67,7 +68,7 @@ func prepare(ctx context.Context, o options) error {
 		}
 		defer os.RemoveAll(o.scratch)
 	}
-	if o.dogged == "" && chosen[0].subject {
+	if o.dogged == "" && slices.ContainsFunc(chosen, func(a agent) bool { return a.subject }) {
 		o.dogged = filepath.Join(o.scratch, "dogged")
 		if err := build(ctx, o.dogged); err != nil {
 			return err
@@ -118,6 +119,9 @@ func measure(ctx context.Context, o options) error {
 	results := make([]result, len(chosen))
 	for _, w := range workloads(o.runs) {
 		for i, a := range chosen {
+			if a.sandboxed && w != short {
+				continue
+			}
 			log.Printf("%s: %s", a.name, w.name)
 			s, err := runTrial(ctx, o, a, w)
 			if err != nil && (w != flood || a.subject) {

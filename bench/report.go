@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"text/tabwriter"
 	"time"
 )
@@ -62,12 +63,22 @@ type target struct {
 	limit            float64
 }
 
-// targets lists those that the results can decide. Dogged's result comes first.
+// targets lists those that the results can decide.
 func targets(results []result) []target {
-	dogged, peers := results[0], results[1:]
-	if !dogged.agent.subject {
+	open := slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.agent.sandboxed })
+	all := openTargets(open)
+	if both := slices.DeleteFunc(slices.Clone(results), func(r result) bool { return !r.agent.sandboxed }); len(both) == 2 {
+		all = append(all, target{"sandboxed step, ms", both[0].step(), both[1].step(), both[1].agent.name, 1.0 / 8})
+	}
+	return all
+}
+
+// openTargets are those without a sandbox. Dogged's result comes first.
+func openTargets(results []result) []target {
+	if len(results) == 0 || !results[0].agent.subject {
 		return nil
 	}
+	dogged, peers := results[0], results[1:]
 	all := []target{
 		{"step 500, ms", dogged.stepAt(lateStep), dogged.stepAt(earlyStep), "step 50", 1.5},
 		{"first request, kB", dogged.firstRequest(), 8, "fixed", 1},
@@ -101,8 +112,9 @@ func report(out io.Writer, results []result) (met bool) {
 	fmt.Fprint(w, "| agent\t| start, ms\t| step, ms\t| step 50\t| step 500\t| memory, MB\t| with 200 MB printed\t| first request, kB\t|\n")
 	fmt.Fprint(w, "| ---\t| ---\t| ---\t| ---\t| ---\t| ---\t| ---\t| ---\t|\n")
 	for _, r := range results {
-		fmt.Fprintf(w, "| %s\t| %.0f\t| %.1f\t| %.1f\t| %.1f\t| %.0f\t| %.0f\t| %.1f\t|\n", r.agent.name,
+		row := fmt.Sprintf("| %s\t| %.0f\t| %.1f\t| %.1f\t| %.1f\t| %.0f\t| %.0f\t| %.1f\t|\n", r.agent.name,
 			r.start(), r.step(), r.stepAt(earlyStep), r.stepAt(lateStep), r.memory(short), r.memory(flood), r.firstRequest())
+		fmt.Fprint(w, strings.ReplaceAll(row, "NaN", "-"))
 	}
 	met = true
 	for i, t := range targets(results) {
