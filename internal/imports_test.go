@@ -20,7 +20,7 @@ var floors = [][]string{
 	{"api", "check", "contract", "guard", "project", "prompt", "report", "store", "tool/*", "users", "vault"},
 	{"engine"},
 	{"runner"},
-	{"admin", "cli", "cli/*", "client", "daemon", "demo", "desk", "serve", "server", "service", "setup", "slash"},
+	{"admin", "cli", "cli/*", "client", "daemon", "demo", "provision", "desk", "serve", "server", "service", "setup", "slash"},
 }
 
 // pure is all that the rules may import from the standard library.

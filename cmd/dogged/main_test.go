@@ -25,6 +25,8 @@ func scratch(work string) (project string, env []string, err error) {
 		"WORK=" + work,
 		"HOME=" + work,
 		"DOGGED_HOME=" + filepath.Join(work, "home"),
+		"DOGGED_COMPUTER=host", // the tests of the safe defaults unset these two
+		"DOGGED_REVIEW=off",
 		"GORACE=atexit_sleep_ms=0",
 	}, os.MkdirAll(project, 0o700)
 }

@@ -39,12 +39,16 @@ func modelEnv(server *modeltest.Server, provider string) []string {
 //	overloaded|badkey         a fault of the service
 //	repeat                    go back to the first line
 //
-// A request without tools, such as for a hand-off, takes no line.
+// A request without tools, such as for a hand-off, takes no line. A review allows
+// any command but one with the word "doubtful".
 func parseReplies(text string) modeltest.Script {
 	text, repeats := strings.CutSuffix(strings.TrimSpace(text), "\nrepeat")
 	lines := strings.Split(text, "\n")
 	var used atomic.Int64
 	return func(r *modeltest.Request) modeltest.Reply {
+		if _, command, reviews := strings.Cut(r.Text(), "<command>"); reviews && len(r.Tools) == 0 {
+			return verdict(command)
+		}
 		if len(r.Tools) == 0 {
 			return modeltest.Say("Notes by the model.")
 		}
@@ -54,6 +58,13 @@ func parseReplies(text string) modeltest.Script {
 		}
 		return parseReply(lines[n%len(lines)])
 	}
+}
+
+func verdict(command string) modeltest.Reply {
+	if strings.Contains(command, "doubtful") {
+		return modeltest.Say(`{"verdict":"ask","reason":"It looks doubtful."}`)
+	}
+	return modeltest.Say(`{"verdict":"allow","reason":"It is ordinary."}`)
 }
 
 func parseReply(line string) modeltest.Reply {

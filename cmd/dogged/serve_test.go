@@ -207,7 +207,7 @@ func TestSessionThatKillsTheServerIsSetAside(t *testing.T) {
 func TestSlowReaderHoldsNobodyUpAndMissesNothing(t *testing.T) {
 	t.Parallel()
 	u := newOwner(t, inTurn("say Noted."), modeltest.Window(10_000_000))
-	u.env = append(u.env, "DOGGED_CONTEXT_WINDOW=10M")
+	u.env = append(u.env, "DOGGED_CONTEXT_WINDOW=10M", "DOGGED_MAX_USD=1000", "DOGGED_DAILY_USD=1000") // a call may hold all the messages
 	s := u.serve()
 	id := u.create(s)
 	next, stop := iter.Pull2(s.Events(t.Context(), id, 0, true))

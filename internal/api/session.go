@@ -14,8 +14,9 @@ type NewSession struct {
 	GitURL string `json:"git_url,omitempty"` // cloned into a new folder on the server
 	Title  string `json:"title,omitempty"`
 	// Settings override the server's own, by flag name and as a flag's text: model,
-	// base-url, price, context-window, fallback-model, computer and review.
+	// base-url, price, context-window, fallback-model, computer, review, review-model and unattended.
 	Settings map[string]string `json:"settings,omitempty"`
+	Project  Project           `json:"project,omitzero"`
 	// Goal, if set, is started in the same commit.
 	Goal *Goal `json:"goal,omitempty"`
 }
@@ -33,6 +34,7 @@ type Session struct {
 	Archived bool       `json:"archived"`
 	Seq      int64      `json:"seq"` // of the last event that this reflects
 	Updated  time.Time  `json:"updated"`
+	Safety   Safety     `json:"safety"`
 	// Unread means that a turn or goal has ended, or a card has come, since the person last read it.
 	Unread bool `json:"unread"`
 	// Parent is set on a judge's session, which is not listed.

@@ -21,6 +21,7 @@ type app struct {
 	flags   *pflag.FlagSet
 	dirFlag string
 	json    bool
+	given   api.Project
 
 	dir     string // absolute, with links resolved
 	config  *config.Config

@@ -42,6 +42,9 @@ func (a *app) ask(ctx context.Context, s *session.State, card event.Card) (bool,
 	if card.Kind != event.QuestionCard {
 		hint = "yes, no, or a message"
 	}
+	if card.Host != "" {
+		hint = "yes, always, or no"
+	}
 	view.For(os.Stdout).Prompt(hint + " (Ctrl-D to leave it for later): ")
 	waiting, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -90,6 +93,8 @@ func (a *app) answerInWords(ctx context.Context, id string, card event.Card, wor
 		answer = api.Answer{Decision: event.Approve}
 	case strings.EqualFold(words, "no") || strings.EqualFold(words, "n"):
 		answer = api.Answer{Decision: event.Decline}
+	case card.Host != "" && strings.EqualFold(words, "always"):
+		answer = api.Answer{Decision: event.Remember}
 	case card.Kind == event.PlanCard && strings.EqualFold(words, "goal"):
 		answer = api.Answer{Decision: event.ApproveAsGoal}
 	case card.Kind != event.PlanCard && card.Kind != event.DraftCard:
@@ -104,7 +109,8 @@ func (a *app) answerCommand() *cobra.Command {
 		Use:   "answer [SESSION] ANSWER",
 		Short: "Answer the card that a session waits on",
 		Long: "Answer the card that a session waits on: with yes, no, a choice's number or your own words.\n" +
-			"For a plan, goal approves it as a goal. For a secret, yes reads the value from standard input.",
+			"For a plan, goal approves it as a goal. For a host, always remembers it for the project.\n" +
+			"For a secret, yes reads the value from standard input.",
 		Args: cobra.RangeArgs(1, 2),
 	}
 	wanted := command.Flags().String("card", "", "the card's `id`, if several are pending")

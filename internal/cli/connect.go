@@ -116,7 +116,11 @@ func (a *app) onSession(act func(context.Context, api.Session) error) func(*cobr
 
 // create starts a hosted session with the settings that were given for this command.
 func (a *app) create(ctx context.Context, gitURL string, goal *api.Goal) (api.Session, error) {
-	n := api.NewSession{GitURL: gitURL, Goal: goal, Settings: map[string]string{}}
+	given, err := a.project()
+	if err != nil {
+		return api.Session{}, err
+	}
+	n := api.NewSession{GitURL: gitURL, Goal: goal, Project: given, Settings: map[string]string{}}
 	for _, flag := range setup.SessionFlags {
 		if s := a.config.Get(config.KeyOf(flag)); s.Layer > config.File {
 			n.Settings[flag] = s.Text

@@ -5,18 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/awake"
 	"github.com/dogged/dogged/internal/cli/view"
-	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/daemon"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model/catalog"
+	"github.com/dogged/dogged/internal/project"
 	"github.com/dogged/dogged/internal/report"
 	"github.com/dogged/dogged/internal/setup"
 )
@@ -37,6 +37,8 @@ func (a *app) doctorCommand() *cobra.Command {
 				{"model", a.examineModel},
 				{"limits", a.examineLimits},
 				{"computer", a.examineComputer},
+				{"review", a.examineReview},
+				{"project", a.examineProject},
 				{"server", a.examineServer},
 				{"sleep", examineSleep},
 			} {
@@ -98,16 +100,32 @@ func (a *app) examineServer(context.Context) (string, error) {
 }
 
 func (a *app) examineComputer(ctx context.Context) (string, error) {
-	c, err := setup.OpenComputer(event.SessionCreated{ID: fmt.Sprint("doctor-", os.Getpid()), Dir: a.dir})
-	if err != nil {
+	settings, err := setup.Settings(a.config)
+	if err != nil && !errors.Is(err, setup.ErrNoModel) {
 		return "", err
 	}
-	defer c.Close()
-	p, err := computer.Run(ctx, c, computer.Command{Script: "true", Output: io.Discard})
-	if err == nil && p.ExitCode() != 0 {
-		err = fmt.Errorf("the shell cannot run `true`: exit status %d", p.ExitCode())
+	enforced, err := setup.Enforced(ctx, a.config, settings)
+	return view.Computer(api.Safety{Computer: settings.Computer, Enforced: enforced}), err
+}
+
+func (a *app) examineReview(context.Context) (string, error) {
+	settings, err := setup.Settings(a.config)
+	if errors.Is(err, setup.ErrNoModel) {
+		err = nil // which the model's own line reports
 	}
-	return view.HostWarning, err
+	return view.Review(api.SafetyOf(event.SessionCreated{Settings: settings})), err
+}
+
+func (a *app) examineProject(context.Context) (string, error) {
+	p := project.Open(a.config.Home, a.dir)
+	settings, err := p.Settings()
+	found := fmt.Sprintf("%d allowed, %s passed in, %s", len(settings.Allow),
+		report.Plural(len(settings.Env), "variable"), report.Plural(len(settings.Setup), "set-up command"))
+	untrusted, unreadable := p.Untrusted()
+	for _, file := range untrusted {
+		found += "\n" + file + " is ignored until `dogged trust`"
+	}
+	return found, errors.Join(err, unreadable)
 }
 
 func examineSleep(context.Context) (string, error) {

@@ -18,9 +18,9 @@ import (
 
 // drive works on a session in the foreground, shows its events after the given
 // Seq, and ends with its result. It closes the driver.
-func (a *app) drive(ctx context.Context, driver *engine.Driver, after int64, signals signals) error {
+func (a *app) drive(ctx context.Context, driver *engine.Driver, after int64, enforced event.Enforcement, signals signals) error {
 	id := driver.State().ID
-	a.banner(ctx, driver.State())
+	a.banner(ctx, driver.State(), enforced)
 
 	work, shutDown := context.WithCancelCause(ctx)
 	defer shutDown(nil)
@@ -49,13 +49,15 @@ func (a *app) drive(ctx context.Context, driver *engine.Driver, after int64, sig
 	return status
 }
 
-func (a *app) banner(ctx context.Context, s *session.State) {
+func (a *app) banner(ctx context.Context, s *session.State, enforced event.Enforcement) {
+	created := s.SessionCreated
+	created.Enforced = enforced // the machine may have changed since
 	out := os.Stdout
 	if a.json {
 		out = os.Stderr
 	}
 	spent, _ := a.engine.Store.SpentOn(ctx, a.engine.Now()) // only for a warning
-	view.For(out).Banner(s.SessionCreated, s.Goal.Contract, s.Goal.Limits, view.Day{Limit: a.engine.DailyLimit, Spent: spent})
+	view.For(out).Banner(created, s.Goal.Contract, s.Goal.Limits, view.Day{Limit: a.engine.DailyLimit, Spent: spent})
 }
 
 // workAndAsk runs the session, and puts its questions to a person at the terminal.

@@ -18,8 +18,10 @@ func modelFlags(flags *pflag.FlagSet) {
 	flags.String("price", "", "the model's price as `IN,OUT`, in USD per million tokens")
 	flags.String("context-window", "", "the model's window, in `tokens`")
 	flags.String("fallback-model", "", "a `PROVIDER/NAME` to use while the model is failing")
-	flags.String("computer", "", "`where` commands run: host")
-	flags.String("review", "", "`who` reviews commands before they run: off")
+	flags.String("computer", "", "`where` commands run: sandbox (the default), container, vm or host")
+	flags.String("review", "", "`who` reviews commands before they run: model (the default), all, person or off")
+	flags.String("review-model", "", "the `PROVIDER/NAME` that reviews, in place of the provider's cheap model")
+	flags.Bool("unattended", false, "deny what would need a person, and go on")
 }
 
 // goalFlags adds the flags of a goal. Calling the result gives the parts that they set.

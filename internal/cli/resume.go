@@ -29,6 +29,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	var given api.Limits
 	slash.LimitFlags(flags, &given)
 	message := flags.StringP("message", "m", "", "`text` for the agent, such as the answer to its question")
+	a.projectFlags(flags)
 	a.jsonFlag(flags, "one event a line, and then the result")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -43,10 +44,22 @@ func (a *app) resumeCommand() *cobra.Command {
 			return err
 		case s.Goal != nil && s.Goal.State == event.Complete:
 			return a.finish(ctx, s.ID)
-		case s.Hosted || a.remote():
-			return a.resumeHosted(ctx, s, given, *message)
+		case a.remote() && a.givesProject() || s.Hosted && flags.Changed("setup"):
+			return usage(errors.New("the server holds this session's settings; give that flag to a new session, or answer the card"))
+		case a.remote():
+			return a.resumeHosted(ctx, s, given, *message, nil)
 		}
-		commands := []session.Command{session.SetLimits{Limits: limits}, session.Resume{}}
+		approvals, setUp, err := a.amendments(s.Dir, s.Cards)
+		if err != nil {
+			return err
+		}
+		if s.Hosted {
+			return a.resumeHosted(ctx, s, given, *message, approvals)
+		}
+		commands := []session.Command{session.SetLimits{Limits: limits}, session.Resume{}, session.SetSetup{Commands: setUp}}
+		for _, approval := range approvals {
+			commands = append(commands, approval)
+		}
 		if flags.Changed("message") {
 			commands = append(commands, session.Say{Text: *message})
 		}
@@ -69,6 +82,10 @@ func (a *app) resume(ctx context.Context, id string, commands []session.Command)
 	if err := setup.NeedKeys(a.config, state.Settings); err != nil {
 		return usage(err)
 	}
+	enforced, err := setup.Enforced(ctx, a.config, state.Settings)
+	if err != nil {
+		return err
+	}
 	signals := catchSignals()
 	defer signals.stop()
 	driver, err := a.engine.Drive(ctx, id)
@@ -80,12 +97,17 @@ func (a *app) resume(ctx context.Context, id string, commands []session.Command)
 	if err := errors.Join(a.engine.Submit(ctx, id, commands...), driver.Settle(ctx)); err != nil {
 		return errors.Join(err, driver.Close())
 	}
-	return a.drive(ctx, driver, state.Seq, signals)
+	return a.drive(ctx, driver, state.Seq, enforced, signals)
 }
 
-func (a *app) resumeHosted(ctx context.Context, s api.Session, limits api.Limits, message string) error {
+func (a *app) resumeHosted(ctx context.Context, s api.Session, limits api.Limits, message string, approvals []session.Answer) error {
 	if err := a.connectToServer(ctx); err != nil {
 		return err
+	}
+	for _, approval := range approvals {
+		if err := a.service.Answer(ctx, s.ID, approval.Card, api.Answer{Decision: approval.Decision}); err != nil {
+			return err
+		}
 	}
 	order := api.Order{Action: api.Resume, Goal: &api.Goal{Limits: limits}}
 	if s.Goal != nil && s.Goal.WaitingFor == event.ForPerson {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/cli/view"
+	"github.com/dogged/dogged/internal/computer/host"
 	"github.com/dogged/dogged/internal/contract"
 	"github.com/dogged/dogged/internal/engine"
 	"github.com/dogged/dogged/internal/event"
@@ -38,6 +39,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.SortFlags = false
 	given := goalFlags(flags)
 	modelFlags(flags)
+	a.projectFlags(flags)
 	detach := flags.Bool("detach", false, "hand the goal to the server, starting that if need be, and return")
 	gitURL := gitURLFlag(flags)
 	dryRun := flags.Bool("dry-run", false, "show the goal as understood; call no model and run nothing")
@@ -89,9 +91,17 @@ func (a *app) run(ctx context.Context, settings event.Settings, goal session.Set
 	if err := a.connect(ctx); err != nil {
 		return err
 	}
+	n := engine.NewSession{Dir: a.dir, Settings: settings, Goal: &goal}
+	given, err := a.project()
+	if err == nil {
+		err = usage(setup.Prepare(ctx, a.config, &n, given))
+	}
+	if err != nil {
+		return err
+	}
 	signals := catchSignals()
 	defer signals.stop()
-	id, err := a.engine.Create(ctx, engine.NewSession{Dir: a.dir, Settings: settings, Goal: &goal})
+	id, err := a.engine.Create(ctx, n)
 	if err != nil {
 		return err
 	}
@@ -99,7 +109,7 @@ func (a *app) run(ctx context.Context, settings event.Settings, goal session.Set
 	if err != nil {
 		return err
 	}
-	return a.drive(ctx, driver, 0, signals)
+	return a.drive(ctx, driver, 0, n.Enforced, signals)
 }
 
 func (a *app) runHosted(ctx context.Context, gitURL string, goal api.Goal, detach bool) error {
@@ -113,7 +123,7 @@ func (a *app) runHosted(ctx context.Context, gitURL string, goal api.Goal, detac
 	case a.json:
 		return printJSON(s.Goal)
 	default:
-		view.For(os.Stdout).Detached(*s.Goal)
+		view.For(os.Stdout).Detached(s)
 		return nil
 	}
 }
@@ -123,8 +133,7 @@ func (a *app) dryRun(settings event.Settings, goal session.SetGoal) error {
 	if err != nil {
 		return usage(err)
 	}
-	created := event.SessionCreated{ID: "dry-run", Dir: a.dir, Settings: settings}
-	c, err := setup.OpenComputer(created)
+	c, err := host.Open(host.Options{Dir: a.dir, Session: "dry-run"}) // only to read the files that the checks name
 	if err != nil {
 		return err
 	}
@@ -135,7 +144,6 @@ func (a *app) dryRun(settings event.Settings, goal session.SetGoal) error {
 	if a.json {
 		return printJSON(report.Understood(goal.Contract, goal.Limits))
 	}
-	created.ID = ""
-	view.For(os.Stdout).Banner(created, goal.Contract, goal.Limits, view.Day{Limit: daily})
+	view.For(os.Stdout).Banner(event.SessionCreated{Dir: a.dir, Settings: settings}, goal.Contract, goal.Limits, view.Day{Limit: daily})
 	return nil
 }

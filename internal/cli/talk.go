@@ -33,8 +33,8 @@ func (a *app) conversation(ctx context.Context, args []string, fresh bool, gitUR
 	if !fresh {
 		s, err := a.session(ctx, args)
 		if !errors.Is(err, errNoSession) {
-			if err == nil && a.flags.Changed("model") {
-				err = usage(fmt.Errorf("session %s has its own model; add --new, or send it /model", s.ID))
+			if err == nil {
+				err = a.keepsItsSettings(s)
 			}
 			if err == nil {
 				err = a.connectToServer(ctx)
@@ -43,6 +43,19 @@ func (a *app) conversation(ctx context.Context, args []string, fresh bool, gitUR
 		}
 	}
 	return a.create(ctx, gitURL, nil)
+}
+
+// keepsItsSettings refuses flags that a session which exists would ignore.
+func (a *app) keepsItsSettings(s api.Session) error {
+	if a.flags.Changed("model") {
+		return usage(fmt.Errorf("session %s has its own model; add --new, or send it /model", s.ID))
+	}
+	for _, flag := range []string{"computer", "review", "review-model", "unattended", "allow", "env", "setup"} {
+		if a.flags.Changed(flag) {
+			return usage(fmt.Errorf("--%s is for a new session, and %s exists; add --new", flag, s.ID))
+		}
+	}
+	return nil
 }
 
 func (a *app) chat(ctx context.Context, opts chat.Options) error {
@@ -60,6 +73,7 @@ func (a *app) chatCommand() *cobra.Command {
 	fresh := command.Flags().Bool("new", false, "start a new session")
 	gitURL := gitURLFlag(command.Flags())
 	modelFlags(command.Flags())
+	a.projectFlags(command.Flags())
 	command.RunE = func(command *cobra.Command, args []string) error {
 		s, err := a.conversation(command.Context(), args, *fresh, *gitURL)
 		if err != nil {
@@ -78,6 +92,7 @@ func (a *app) planCommand() *cobra.Command {
 	}
 	attached, gitURL := attachFlag(command.Flags()), gitURLFlag(command.Flags())
 	modelFlags(command.Flags())
+	a.projectFlags(command.Flags())
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
 		files, err := attached()
@@ -114,12 +129,15 @@ func (a *app) sendCommand() *cobra.Command {
 	fresh := flags.Bool("new", false, "start a new session")
 	wait := flags.BoolP("wait", "w", false, "show what follows, until the session stops working")
 	id := flags.String("id", "", "the message's `id`; sending it again does nothing")
+	queue := flags.Bool("queue", false, "let the turn end first, rather than steer it")
+	from := flags.String("from", "", "pass the text on as data from this `source`: mail, webhook, web or bot")
 	attached, gitURL := attachFlag(flags), gitURLFlag(flags)
 	modelFlags(flags)
+	a.projectFlags(flags)
 	a.jsonFlag(flags, "the receipt, and with --wait one event a line")
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
-		ctx, m := command.Context(), api.Message{ID: cmp.Or(*id, rand.Text()), Text: args[len(args)-1]}
+		ctx, m := command.Context(), api.Message{ID: cmp.Or(*id, rand.Text()), Text: args[len(args)-1], Queue: *queue, From: event.Source(*from)}
 		if m.Files, err = attached(); err != nil {
 			return err
 		}

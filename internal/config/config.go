@@ -16,7 +16,8 @@ import (
 // DOGGED_MAX_USD, and its flag is --max-usd.
 var Keys = []string{
 	"model", "base_url", "price", "context_window", "fallback_model", "ca_file", "model_timeout",
-	"computer", "review",
+	"computer", "image", "guest", "container_engine", "container_image", "vm_backend", "vm_memory", "vm_cpus",
+	"review", "review_model", "unattended",
 	"max_usd", "max_tokens", "max_rounds", "max_time", "daily_usd", "check_timeout",
 	"server", "listen", "allowed_hosts", "tls_cert", "tls_key", "idle_exit", "resume", "keep_outputs", "notify_command",
 }

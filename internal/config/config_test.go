@@ -39,7 +39,7 @@ func TestFlagsBeatVariablesBeatTheFile(t *testing.T) {
 func TestABadFileSaysWhatIsWrong(t *testing.T) {
 	for file, want := range map[string]string{
 		"max_ust = 5":                               `"max_ust" is not a setting`,
-		"max_usd = [5]":                             "must be a string or a number",
+		"max_usd = [5]":                             "must be a string, a number, true or false",
 		"\nmodel = a/b":                             "line 2",
 		"[models.'a/b']\nmax_usd = 5":               "go above the first [section]",
 		"[models.'a/b']\nprice = {input = 1}":       "both input and output",

@@ -101,8 +101,10 @@ func readSetting(meta *toml.MetaData, key string, raw toml.Primitive) (string, e
 		return strconv.FormatInt(v, 10), nil
 	case float64:
 		return strconv.FormatFloat(v, 'f', -1, 64), nil
+	case bool:
+		return strconv.FormatBool(v), nil
 	default:
-		return "", fmt.Errorf("%s must be a string or a number", key)
+		return "", fmt.Errorf("%s must be a string, a number, true or false", key)
 	}
 }
 

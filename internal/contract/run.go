@@ -25,10 +25,12 @@ type RunOptions struct {
 	Timeout time.Duration
 	Room    int    // bytes of output for the event
 	SaveAs  string // where the output goes if it is longer
+	// KeepProcesses lets what it starts in the background, such as a database, go on.
+	KeepProcesses bool
 }
 
-// Run runs a check once, and leaves none of its processes behind. If ctx ends,
-// the run is marked Stopped.
+// Run runs a check once, and as a rule leaves none of its processes behind. If ctx
+// ends, the run is marked Stopped.
 func Run(ctx context.Context, c computer.Computer, spec event.Check, opts RunOptions) event.CheckEnded {
 	capture := output.NewCapture(opts.SaveAs)
 	defer capture.Close()
@@ -38,7 +40,9 @@ func Run(ctx context.Context, c computer.Computer, spec event.Check, opts RunOpt
 
 	ended := event.CheckEnded{Check: spec, Stopped: err != nil && ctx.Err() != nil, ExitCode: -1}
 	if p != nil {
-		p.End()
+		if !opts.KeepProcesses {
+			p.End()
+		}
 		ended.ExitCode = p.ExitCode()
 	}
 	ended.Output = capture.Excerpt(opts.Room)

@@ -3,15 +3,19 @@
 package demo
 
 import (
+	"context"
 	"embed"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/dogged/dogged/internal/computer/sandbox"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/model/modeltest"
+	"github.com/dogged/dogged/internal/prompt"
 )
 
 // The files end in .txt so that Go does not take them for a part of Dogged.
@@ -59,7 +63,7 @@ func StandIn() (*modeltest.Server, error) {
 	claim := func(summary string) modeltest.Reply {
 		return modeltest.Call("goal", map[string]string{"action": "complete", "summary": summary})
 	}
-	return modeltest.Listen(modeltest.Sequence(
+	work := modeltest.Sequence(
 		modeltest.Say("Two tests fail. I will read the code.").And(modeltest.Call("read", map[string]string{"path": "bill.go"})),
 		modeltest.Say("Tip rounds down instead of to the nearest cent.").And(edit("cents * percent / 100", "(cents*percent + 50) / 100")),
 		claim("Fixed the rounding in Tip."),
@@ -67,10 +71,23 @@ func StandIn() (*modeltest.Server, error) {
 			edit("\t\tshares[i] = cents / people\n", "\t\tshares[i] = cents / people\n\t\tif i < cents%people {\n\t\t\tshares[i]++\n\t\t}\n")),
 		modeltest.Shell("go test ./..."),
 		claim("Tip now rounds to the nearest cent, and Split hands out the odd cents."),
-	))
+	)
+	reviews := func(r *modeltest.Request) bool { return r.System == prompt.ReviewSystem }
+	return modeltest.Listen(func(r *modeltest.Request) modeltest.Reply {
+		if reviews(r) {
+			return modeltest.Say(`{"verdict":"allow","reason":"It runs the project's tests."}`)
+		}
+		return work(r)
+	}, modeltest.AllowRestart(reviews))
 }
 
-// Flags select the stand-in, under a name that says what it is.
+// Flags select the stand-in, under a name that says what it is. Its commands are
+// fixed and harmless, so on a machine with no sandbox they run without one.
 func Flags(standIn *modeltest.Server) map[string]string {
-	return map[string]string{"model": "compatible/scripted-stand-in", "base-url": standIn.URL(model.Chat), "price": "0,0"}
+	const name = "compatible/scripted-stand-in"
+	flags := map[string]string{"model": name, "review-model": name, "base-url": standIn.URL(model.Chat), "price": "0,0"}
+	if _, err := sandbox.Probe(context.Background()); errors.Is(err, sandbox.ErrUnavailable) {
+		flags["computer"] = event.Host
+	}
+	return flags
 }

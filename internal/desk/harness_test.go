@@ -69,7 +69,7 @@ func openOffice(t *testing.T, replies ...modeltest.Reply) *office {
 
 func (o *office) start() {
 	c, err := config.Load(func(name string) string { return map[string]string{"DOGGED_HOME": o.home}[name] }, map[string]string{
-		"model": "compatible/scripted", "base-url": o.model.URL(model.Chat), "price": "2,10",
+		"model": "compatible/scripted", "base-url": o.model.URL(model.Chat), "price": "2,10", "computer": "host", "review": "off",
 		"notify-command": `echo "$DOGGED_NOTICE" >> ` + filepath.Join(o.home, "notices"),
 	})
 	o.must(err)

@@ -3,7 +3,9 @@ package desk
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/dogged/dogged/internal/api"
@@ -54,7 +56,13 @@ func (s service) repeat(ctx context.Context, id, message string) (api.Receipt, b
 }
 
 func (s service) receive(ctx context.Context, id string, m api.Message) (api.Receipt, error) {
-	m.Text = s.engine.Vault.Mask(m.Text)
+	if m.From != "" {
+		return api.Receipt{ID: m.ID}, s.passOn(ctx, id, m)
+	}
+	var err error
+	if m.Text, err = s.withoutSecrets(m.Text); err != nil {
+		return api.Receipt{}, err
+	}
 	name, rest, err := slash.Parse(m.Text)
 	if err != nil {
 		return api.Receipt{}, invalid(err)
@@ -66,13 +74,40 @@ func (s service) receive(ctx context.Context, id string, m api.Message) (api.Rec
 	if err != nil {
 		return api.Receipt{}, err
 	}
+	say.Queue = m.Queue
 	return api.Receipt{ID: m.ID}, s.submit(ctx, id, append(s.adopt(id), say)...)
+}
+
+// passOn stores a message from outside, which has none of the rights of the user who passes it on.
+func (s service) passOn(ctx context.Context, id string, m api.Message) error {
+	if !slices.Contains(event.Outside, m.From) {
+		return invalid(fmt.Errorf(`"from" must be one of %v, or be left out for your own words`, event.Outside))
+	}
+	s.person = event.Person{Name: string(m.From), Outside: m.From}
+	say, err := s.say(m.ID, s.engine.Vault.Mask(m.Text), m.Files)
+	if err != nil {
+		return err
+	}
+	return s.submit(ctx, id, say)
+}
+
+// withoutSecrets moves a key that the owner has pasted to the vault. Others cannot add
+// secrets, which every command would get, so only known ones are masked for them.
+func (s service) withoutSecrets(text string) (string, error) {
+	if !s.person.Owner {
+		return s.engine.Vault.Mask(text), nil
+	}
+	text, _, err := s.engine.Vault.Capture(text)
+	return text, err
 }
 
 func (s service) say(id, text string, files []api.File) (session.Say, error) {
 	attachments, err := setup.Attachments(files)
 	if err != nil {
 		return session.Say{}, invalid(err)
+	}
+	for i, a := range attachments {
+		attachments[i].Text = s.engine.Vault.Mask(a.Text)
 	}
 	attachments, err = s.engine.StoreImages(attachments)
 	return session.Say{ID: id, Text: text, Attachments: attachments}, err
@@ -86,7 +121,10 @@ func (s service) EditMessage(ctx context.Context, prefix, message, text string) 
 	if name, _, _ := slash.Parse(text); name != "" {
 		return invalid(errors.New("a message cannot be edited into a command; withdraw it, and send the command"))
 	}
-	return s.submit(ctx, id, session.EditMessage{ID: message, Text: s.engine.Vault.Mask(text)})
+	if text, err = s.withoutSecrets(text); err != nil {
+		return err
+	}
+	return s.submit(ctx, id, session.EditMessage{ID: message, Text: text})
 }
 
 func (s service) Withdraw(ctx context.Context, prefix, message string) error {
@@ -109,11 +147,18 @@ func (s service) Answer(ctx context.Context, prefix, cardID string, a api.Answer
 	if strings.ContainsRune(a.Text, 0) {
 		return invalid(errors.New("the text has a NUL character"))
 	}
-	answer := session.Answer{Card: cardID, Decision: a.Decision, Text: s.engine.Vault.Mask(a.Text)}
+	answer := session.Answer{Card: cardID, Decision: a.Decision}
+	if card.Kind != event.SecretCard {
+		if answer.Text, err = s.withoutSecrets(a.Text); err != nil {
+			return err
+		}
+	}
 	switch {
 	case !s.person.Owner: // the rules refuse all but a question, and nothing may be done first
 	case card.Kind == event.PlanCard && a.Decision == event.ApproveAsGoal:
 		answer.Goal, err = s.planGoal(ctx, state, card.Plan, a)
+	case card.Host != "" && a.Decision == event.Remember:
+		_, err = setup.Remember(s.config, state.Dir, api.Project{Allow: []string{card.Host}})
 	case card.Kind == event.SecretCard && a.Decision == event.Approve:
 		// The value is stored first, so that the agent is never told of one that is not there.
 		err = invalid(s.engine.Vault.Set(card.Secret, a.Text))

@@ -37,17 +37,25 @@ func (s service) Create(ctx context.Context, n api.NewSession) (api.Session, err
 			return api.Session{}, err
 		}
 	}
-	id, err := s.engine.Create(ctx, create)
+	id, err := s.create(ctx, create, n.Project)
 	if err != nil {
 		if n.GitURL != "" {
 			_ = os.RemoveAll(create.Dir) // nothing has worked in it
 		}
-		return api.Session{}, refusal(err)
+		return api.Session{}, err
 	}
 	if s.host != nil && n.Goal != nil {
 		s.host.Wake(id)
 	}
 	return s.Get(ctx, id)
+}
+
+func (s service) create(ctx context.Context, n engine.NewSession, given api.Project) (string, error) {
+	if err := setup.Prepare(ctx, s.config, &n, given); err != nil {
+		return "", invalid(err)
+	}
+	id, err := s.engine.Create(ctx, n)
+	return id, refusal(err)
 }
 
 func (s service) newSession(n api.NewSession) (create engine.NewSession, err error) {
@@ -162,7 +170,7 @@ func (s service) describe(state *session.State, driven bool) api.Session {
 	out := api.Session{
 		ID: state.ID, Parent: state.Parent, Title: state.Title(), Dir: state.Dir, Model: state.Model().ID(), Mode: state.Mode(),
 		Hosted: state.Hosted || state.Aside != "", Archived: state.Label.Archived, Seq: state.Seq, Updated: state.Updated,
-		Cards: []event.Card{}, Queue: []api.Queued{},
+		Cards: []event.Card{}, Queue: []api.Queued{}, Safety: api.SafetyOf(state.SessionCreated),
 		USD: state.Spend.USD, Tokens: report.Tokens{Input: used.Input, Cached: used.Cached, Output: used.Output},
 	}
 	out.Status, out.Detail = status(state, now, driven)

@@ -155,6 +155,7 @@ func (s service) slashModel(state *session.State, name string) (outcome, error) 
 	if err != nil {
 		return outcome{}, invalid(err)
 	}
+	settings.Unattended, settings.Setup = state.Settings.Unattended, state.Settings.Setup
 	return reply("The model is now `"+settings.Model.ID()+"`. Its first call cannot read the cache.", session.SetSettings{Settings: settings})
 }
 
@@ -163,7 +164,9 @@ func (s service) slashNew(ctx context.Context, state *session.State, message str
 		return outcome{}, err
 	}
 	id := successor(state.ID, message)
-	_, err := s.engine.Create(ctx, engine.NewSession{ID: id, Dir: state.Dir, Settings: state.Settings, Commands: []session.Command{session.Host{}}})
+	_, err := s.engine.Create(ctx, engine.NewSession{
+		ID: id, Dir: state.Dir, Settings: state.Settings, Enforced: state.Enforced, Commands: []session.Command{session.Host{}},
+	})
 	if errors.Is(err, store.ErrConflict) { // an earlier try got this far
 		err = nil
 	}

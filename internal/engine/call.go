@@ -6,7 +6,6 @@ import (
 
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
-	"github.com/dogged/dogged/internal/prompt"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/store"
 )
@@ -23,8 +22,8 @@ func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
 	started := event.CallStarted{Purpose: call.Purpose, Model: call.Model.ID(), Reserved: call.Worst()}
 	request := &model.Request{Conversation: d.state.ID, MaxOutput: call.MaxOutput}
 	if call.Room > 0 {
-		started.Prompt = prompt.Side(d.state, d.history, call.Purpose, call.Room)
-		request.System, request.Messages = prompt.SideSystem, []*model.Message{model.Say(started.Prompt)}
+		request.System, started.Prompt = d.freshPrompt(call)
+		request.Messages = []*model.Message{model.Say(started.Prompt)}
 	} else {
 		if err := d.loadImages(); err != nil {
 			return err
@@ -38,7 +37,7 @@ func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
 	}
 
 	ctx, end := d.beginStep(ctx, call, call.Time)
-	reply, err := d.send(ctx, call.Model, request)
+	reply, err := d.send(ctx, call, request)
 	took := end()
 	if err == nil {
 		d.fact(event.Model, call.Ended(reply, took))
@@ -52,17 +51,22 @@ func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
 	return nil
 }
 
-func (d *Driver) send(ctx context.Context, endpoint model.Endpoint, request *model.Request) (model.Reply, error) {
-	client := d.clients[endpoint.ID()+endpoint.BaseURL]
+func (d *Driver) send(ctx context.Context, call session.CallModel, request *model.Request) (model.Reply, error) {
+	name, show := call.Model.ID()+call.Model.BaseURL, d.engine.OnDelta
+	if call.Purpose == event.Review {
+		// Reviews come between the steps of a conversation, whose client must keep its encoded history.
+		name, show, request.Conversation = name+" review", nil, request.Conversation+"-review"
+	}
+	client := d.clients[name]
 	if client == nil {
 		var err error
-		if client, err = d.engine.OpenModel(endpoint); err != nil {
+		if client, err = d.engine.OpenModel(call.Model); err != nil {
 			return model.Reply{}, err
 		}
-		d.clients[endpoint.ID()+endpoint.BaseURL] = client
+		d.clients[name] = client
 	}
 	var onDelta func(model.Delta)
-	if show := d.engine.OnDelta; show != nil {
+	if show != nil {
 		onDelta = func(delta model.Delta) { show(request.Conversation, delta) }
 	}
 	return client.Call(ctx, request, onDelta)

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"path/filepath"
+	"time"
 
 	"github.com/dogged/dogged/internal/contract"
 	"github.com/dogged/dogged/internal/event"
@@ -21,9 +22,41 @@ func (d *Driver) runCheck(ctx context.Context, a session.RunCheck) error {
 	ended := contract.Run(ctx, d.computer, a.Check, contract.RunOptions{
 		Timeout: d.state.Goal.Contract.CheckTimeout,
 		Room:    a.Room,
-		SaveAs:  filepath.Join(d.engine.Store.OutputDir(d.state.ID), d.outputID()),
+		SaveAs:  d.outputPath(),
 	})
-	ended.Took = end()
+	note, refused := d.gate.explain(ended.Output, !ended.Passed)
+	ended.Took, ended.Output, ended.Refused = end(), ended.Output+note, refused
 	d.fact(event.Runtime, ended)
 	return nil
+}
+
+// Bounds of a set-up command, which may download a great deal.
+const (
+	setupTimeout = time.Hour
+	setupRoom    = 2000
+)
+
+func (d *Driver) runSetup(ctx context.Context, a session.RunSetup) error {
+	if err := d.openComputer(ctx); err != nil {
+		return err
+	}
+	d.decide(event.Runtime, event.SetupStarted{Command: a.Command})
+	if err := d.commit(ctx); err != nil {
+		return err
+	}
+	ctx, end := d.beginStep(ctx, a, a.Time)
+	run := contract.Run(ctx, d.computer, event.Check{Command: a.Command}, contract.RunOptions{
+		Timeout: setupTimeout, Room: setupRoom, SaveAs: d.outputPath(), KeepProcesses: true,
+	})
+	note, refused := d.gate.explain(run.Output, !run.Passed)
+	ran := event.SetupRan{Command: a.Command, Stopped: run.Stopped, Output: run.Output + note, Refused: refused, Took: end()}
+	if !run.Passed {
+		ran.Failure = session.Failure(run)
+	}
+	d.fact(event.Runtime, ran)
+	return nil
+}
+
+func (d *Driver) outputPath() string {
+	return filepath.Join(d.engine.Store.OutputDir(d.state.ID), d.outputID())
 }

@@ -18,22 +18,17 @@ func (e *Engine) Admit(ctx context.Context, s *session.State, draft *event.Contr
 		return err
 	}
 	defer c.Close()
-	return e.admit(ctx, c, draft)
-}
-
-// visit opens a session's computer for someone who is not its driver. A name of
-// its own keeps it from ending the driver's processes when it closes.
-func (e *Engine) visit(s *session.State) (computer.Computer, error) {
-	visitor := s.SessionCreated
-	visitor.ID = newID()
-	return e.computer(visitor)
+	return e.admit(ctx, c, s.Settings, draft)
 }
 
 // admit completes a contract, refuses one whose checks cannot run, and stores its images.
-func (e *Engine) admit(ctx context.Context, c computer.Computer, draft *event.Contract) error {
+func (e *Engine) admit(ctx context.Context, c computer.Computer, settings event.Settings, draft *event.Contract) error {
 	programs, err := contract.Complete(c, draft)
 	if err != nil {
 		return err
+	}
+	if len(settings.Setup) > 0 {
+		programs = nil // the set-up may well install them
 	}
 	if err := contract.NeedPrograms(ctx, c, programs); err != nil {
 		return err

@@ -29,8 +29,8 @@ type Driver struct {
 	tools    *toolbox.Box
 	shell    *shell.Shell
 	clients  map[string]model.Client
-	// toolsOnlyRead means that nothing has run on the computer outside plan mode.
-	toolsOnlyRead bool
+	place    Place // that the computer was opened for
+	gate     Gate
 
 	// dayLeft is why the last reservation was refused, for the next one to heed.
 	dayLeft *store.DailyLimitError
@@ -62,14 +62,6 @@ func (e *Engine) Drive(ctx context.Context, id string) (*Driver, error) {
 // Close ends the session's processes and lets go of it.
 func (d *Driver) Close() error { return errors.Join(d.closeComputer(), d.lease.Release()) }
 
-func (d *Driver) closeComputer() error {
-	c := d.computer
-	if d.computer, d.tools, d.shell = nil, nil, nil; c == nil {
-		return nil
-	}
-	return c.Close()
-}
-
 // State is the session as the driver last saw it. It must not be changed.
 func (d *Driver) State() *session.State { return d.state }
 
@@ -91,7 +83,7 @@ func (d *Driver) advance(ctx context.Context, next func(*session.State, time.Tim
 		return Wake{}, err
 	}
 	for {
-		if d.state.Planning && d.tools != nil && !d.toolsOnlyRead {
+		if d.state.Planning && !d.place.ReadOnly {
 			// What the agent left running could change the workspace.
 			if err := d.closeComputer(); err != nil {
 				return Wake{}, err
@@ -136,6 +128,8 @@ func (d *Driver) perform(ctx context.Context, action session.Action) error {
 		return d.runTools(ctx, a)
 	case session.RunCheck:
 		return d.runCheck(ctx, a)
+	case session.RunSetup:
+		return d.runSetup(ctx, a)
 	case session.Snapshot:
 		return d.snapshot(ctx, a)
 	case session.StartJudge:
@@ -161,21 +155,4 @@ func (d *Driver) recover(ctx context.Context, a session.Recover) error {
 	}
 	d.decide(event.Runtime, a.Events...)
 	return nil
-}
-
-// openComputer also ends whatever an earlier driver left running, before
-// anything is told or rerun.
-func (d *Driver) openComputer(ctx context.Context) error {
-	if d.computer != nil {
-		return nil
-	}
-	c, err := d.engine.computer(d.state.SessionCreated)
-	if err != nil {
-		return err
-	}
-	d.computer = c
-	if d.lease.Epoch == 1 {
-		return nil
-	}
-	return c.EndLeftovers(ctx)
 }

@@ -28,8 +28,8 @@ type Engine struct {
 	Vault *vault.Vault
 	// OpenModel returns a client for one conversation.
 	OpenModel func(model.Endpoint) (model.Client, error)
-	// OpenComputer returns the computer of a session, whose System and Tools may not be set yet.
-	OpenComputer func(event.SessionCreated) (computer.Computer, error)
+	// OpenComputer returns a computer that holds as much of the place as it can.
+	OpenComputer func(Place) (computer.Computer, error)
 	// Now is the time in the owner's zone, which decides when a day ends.
 	Now func() time.Time
 	// DailyLimit bounds what all sessions spend in a day.
@@ -40,20 +40,12 @@ type Engine struct {
 	Notify func(ctx context.Context, session, text string)
 }
 
-// computer opens a session's computer, whose commands see the vault's secrets.
-func (e *Engine) computer(s event.SessionCreated) (computer.Computer, error) {
-	c, err := e.OpenComputer(s)
-	if err != nil {
-		return nil, err
-	}
-	return e.Vault.Wrap(c), nil
-}
-
 // NewSession is what Create needs.
 type NewSession struct {
 	ID       string // made up if empty
 	Dir      string
 	Settings event.Settings
+	Enforced event.Enforcement
 	// Goal, if set, is verified on the session's computer first.
 	Goal *session.SetGoal
 	// Commands are carried out in the same commit.
@@ -62,20 +54,27 @@ type NewSession struct {
 
 // Create creates a session, and returns its id. Nothing is spent until it is driven.
 func (e *Engine) Create(ctx context.Context, n NewSession) (string, error) {
-	created := event.SessionCreated{ID: cmp.Or(n.ID, newID()), Dir: n.Dir, Role: event.Agent, Settings: n.Settings}
-	c, err := e.computer(created)
+	created := event.SessionCreated{ID: cmp.Or(n.ID, newID()), Dir: n.Dir, Role: event.Agent, Settings: n.Settings, Enforced: n.Enforced}
+	c, err := e.computer(visitorsPlace(created))
 	if err != nil {
 		return "", err
 	}
 	defer c.Close()
 	if n.Goal != nil {
 		goal := *n.Goal
-		if err := e.admit(ctx, c, &goal.Contract); err != nil {
+		if err := e.admit(ctx, c, n.Settings, &goal.Contract); err != nil {
 			return "", err
 		}
 		n.Commands = append(slices.Clip(n.Commands), goal)
 	}
-	place := prompt.Place{Dir: n.Dir, System: runtime.GOOS, Date: e.Now().Format(time.DateOnly), Guides: prompt.ReadGuides(c)}
+	secrets, err := e.Vault.For(DefaultAgent).Names()
+	if err != nil {
+		return "", err
+	}
+	place := prompt.Place{
+		Dir: n.Dir, System: system(n.Settings.Computer), Date: e.Now().Format(time.DateOnly),
+		Isolated: n.Settings.Computer != event.Host, Unattended: n.Settings.Unattended, Secrets: secrets, Guides: prompt.ReadGuides(c),
+	}
 	tools, _ := e.agentTools(c, created.ID)
 	created.System, created.Tools = prompt.AgentSystem(place, session.RoomIn(n.Settings.Model)), tools.Specs()
 
@@ -85,6 +84,13 @@ func (e *Engine) Create(ctx context.Context, n NewSession) (string, error) {
 		return "", err
 	}
 	return created.ID, e.Store.Append(ctx, j.batch())
+}
+
+func system(kind string) string {
+	if kind == event.Container || kind == event.VM {
+		return "linux"
+	}
+	return runtime.GOOS
 }
 
 // Submit carries out the owner's commands, all or none. When it returns they are

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -57,8 +58,8 @@ func newRig(t *testing.T, wire model.Wire, script modeltest.Script, opts ...mode
 	r.must(err)
 	r.engine = &engine.Engine{
 		Store: s, Vault: vault.Open(s.Home()), OpenModel: pool.Open, Now: r.clock, DailyLimit: 1000 * model.Dollar,
-		OpenComputer: func(s event.SessionCreated) (computer.Computer, error) {
-			return host.Open(host.Options{Dir: s.Dir, Session: s.ID, Env: []string{"PATH=" + os.Getenv("PATH")}})
+		OpenComputer: func(p engine.Place) (computer.Computer, error) {
+			return host.Open(host.Options{Dir: p.Dir, Session: p.Session, Env: []string{"PATH=" + os.Getenv("PATH")}})
 		},
 	}
 	return r
@@ -66,11 +67,12 @@ func newRig(t *testing.T, wire model.Wire, script modeltest.Script, opts ...mode
 
 // mayRestart names the only requests that need not extend the one before.
 func mayRestart(req *modeltest.Request) bool {
-	return req.Replies() == 0 && (isSide(req) || isJudge(req) || isCompacted(req))
+	return req.Replies() == 0 && (isSide(req) || isReview(req) || isJudge(req) || isCompacted(req))
 }
 
-func isSide(req *modeltest.Request) bool  { return req.System == prompt.SideSystem }
-func isJudge(req *modeltest.Request) bool { return req.HasTool("findings") }
+func isSide(req *modeltest.Request) bool   { return req.System == prompt.SideSystem }
+func isReview(req *modeltest.Request) bool { return req.System == prompt.ReviewSystem }
+func isJudge(req *modeltest.Request) bool  { return req.HasTool("findings") }
 func isCompacted(req *modeltest.Request) bool {
 	return strings.Contains(req.Text(), "your history was shortened")
 }
@@ -124,6 +126,7 @@ func (r *rig) start(goal session.SetGoal) {
 func (r *rig) startWith(settings event.Settings, goal session.SetGoal) {
 	r.Helper()
 	var err error
+	settings.Computer, settings.Review = event.Host, cmp.Or(settings.Review, event.ReviewOff)
 	r.id, err = r.engine.Create(r.Context(), engine.NewSession{Dir: r.dir, Settings: settings, Goal: &goal})
 	r.must(err)
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"path/filepath"
 
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/output"
@@ -16,7 +15,7 @@ func (d *Driver) startJudge(ctx context.Context, a session.StartJudge) error {
 		return err
 	}
 	s := d.state
-	patch := output.NewCapture(filepath.Join(d.engine.Store.OutputDir(s.ID), d.outputID()))
+	patch := output.NewCapture(d.outputPath())
 	defer patch.Close()
 	if files := s.Goal.Files; files.Changes.Count > 0 {
 		if err := d.workspace().Patch(patch, files.Base, files.ID); err != nil {

@@ -46,11 +46,11 @@ func (d *Driver) orderGoal(ctx context.Context, r goal.SetRequest) (tool.Result,
 		draft = d.state.Goal.Contract
 	}
 	draft = r.Onto(draft)
-	if err := d.engine.admit(ctx, d.computer, &draft); err != nil {
+	if err := d.engine.admit(ctx, d.computer, d.state.Settings, &draft); err != nil {
 		return tool.Result{}, err
 	}
 	return tool.Result{
-		Text:    "Recorded. If it replaces or loosens an unfinished goal, the owner is asked first. End your turn; rounds start by themselves.",
+		Text:    "Recorded; the owner may be asked to confirm it. End your turn; rounds start by themselves.",
 		Request: session.OrderGoal{Contract: draft, Edit: r.Edit},
 	}, nil
 }

@@ -89,7 +89,15 @@ func (d *Driver) revert(ctx context.Context, request goal.RevertRequest) (tool.R
 	for _, path := range request.Paths {
 		globs = append(globs, workspace.Literal(path)) // a name may contain [ or *
 	}
-	w := d.workspace()
+	// The driver's own computer may keep the very files that must go back from changing.
+	c := d.computer
+	if d.place.Protect != nil {
+		if c, err = d.engine.visit(d.state); err != nil {
+			return tool.Result{}, err
+		}
+		defer c.Close()
+	}
+	w := d.engine.workspace(c, d.state.Goal)
 	now, err := takeSnapshot(ctx, w, d.state.Goal, event.AfterWork)
 	if err != nil {
 		return tool.Result{}, err

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -24,9 +23,13 @@ func (e *Engine) agentTools(c computer.Computer, id string) (*toolbox.Box, *shel
 	sh := shell.New(c, e.Store.OutputDir(id))
 	return &toolbox.Box{
 		Core:   []tool.Tool{sh.Tool(), files.Read(c), files.Write(c), files.Edit(c), search.New(c), goal.Tool(), card.Tool(c)},
-		Extras: append(sh.Extras(), sleep.Tool(c, e.Now), goal.Revert(), goal.Set(), card.Plan(c), card.SendDraft()),
+		Extras: append(sh.Extras(), sleep.Tool(c, e.Now), goal.Revert(), goal.Set(), card.Plan(c), card.SendDraft(), card.AllowHost()),
 	}, sh
 }
+
+// ownWords names the tools whose results hold only the runtime's own words. A
+// nameless one only explains a call.
+var ownWords = []string{"", "goal", "set_goal", "send_to_user", "allow_host", "sleep"}
 
 func judgeTools(c computer.Files, criteria []string) *toolbox.Box {
 	return &toolbox.Box{Core: []tool.Tool{files.Read(c), search.New(c), goal.Findings(criteria)}}
@@ -41,7 +44,6 @@ func (d *Driver) openTools(ctx context.Context) error {
 	} else {
 		d.tools, d.shell = d.engine.agentTools(d.computer, d.state.ID)
 	}
-	d.toolsOnlyRead = true
 	return nil
 }
 
@@ -51,11 +53,7 @@ func readOnly(t tool.Tool, args string) tool.Tool {
 		return t
 	}
 	refusal := errors.New("nothing may change until the person approves your plan")
-	if t.Name == "shell" {
-		// Read into a map, as the tool does: a struct would take "Command" for "command".
-		var fields map[string]any
-		_ = json.Unmarshal([]byte(args), &fields) // with no command it is refused
-		command, _ := fields["command"].(string)
+	if command := commandOf(t, args); t.Name == "shell" && command != "" {
 		if refusal = guard.ReadOnly(command); refusal == nil {
 			return t
 		}

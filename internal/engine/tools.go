@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -29,8 +30,10 @@ func (d *Driver) runTools(ctx context.Context, a session.RunTools) error {
 	if err := d.openTools(ctx); err != nil {
 		return err
 	}
-	d.toolsOnlyRead = d.toolsOnlyRead && d.state.Planning
 	runs := d.nextRuns(a)
+	if runs == nil {
+		return nil
+	}
 	if err := d.commit(ctx); err != nil {
 		return err
 	}
@@ -43,7 +46,10 @@ func (d *Driver) runTools(ctx context.Context, a session.RunTools) error {
 	runs[0].do(ctx)
 	others.Wait()
 	for _, run := range runs {
-		run.result = d.serve(ctx, run)
+		if run.result = d.serve(ctx, run); run.tool.Effect != tool.Read {
+			note, _ := d.gate.explain(run.result.Text, run.result.Failed)
+			run.result.Text += note
+		}
 	}
 	finished := ctx.Err() == nil
 	took := end()
@@ -61,17 +67,15 @@ func (d *Driver) runTools(ctx context.Context, a session.RunTools) error {
 func (d *Driver) answerTool(ended event.ToolEnded, request session.Request) {
 	if request != nil {
 		granted, err := d.state.Grant(request)
-		if err != nil {
+		if d.decide(event.Model, granted...); err != nil {
 			ended.Result.Text, ended.Result.Failed = typed.Fail(err).Text, true
-		} else {
-			d.decide(event.Model, granted...)
 		}
 	}
 	d.decide(event.Tool, ended)
 }
 
 // nextRuns stages the intent to run the first call and, if it only reads, those
-// after it that only read too.
+// after it that only read too. It returns nil if the first call awaits a verdict.
 func (d *Driver) nextRuns(a session.RunTools) []*toolRun {
 	var runs []*toolRun
 	for _, asked := range a.Calls[:min(len(a.Calls), maxParallel)] {
@@ -79,13 +83,23 @@ func (d *Driver) nextRuns(a session.RunTools) []*toolRun {
 		if d.state.Planning {
 			t = readOnly(t, args)
 		}
-		if len(runs) > 0 && (t.Effect != tool.Read || runs[0].tool.Effect != tool.Read) {
+		if len(runs) > 0 && (t.Effect != tool.Read || runs[0].tool.Effect != tool.Read || t.Command != nil) {
+			break
+		}
+		if command := commandOf(t, args); command != "" && !d.screen(command) {
 			break
 		}
 		d.decide(event.Runtime, event.ToolStarted{Call: asked, Effect: t.Effect})
 		runs = append(runs, &toolRun{asked: asked, tool: t, call: tool.Call{ID: d.outputID(), Args: args, Room: a.Room}})
 	}
 	return runs
+}
+
+func commandOf(t tool.Tool, args string) string {
+	if t.Command == nil {
+		return ""
+	}
+	return t.Command(args)
 }
 
 // outputID names the output of the step whose intent was staged last.
@@ -111,7 +125,7 @@ func (d *Driver) toolEnded(run *toolRun, finished bool) event.ToolEnded {
 		}
 		result.Images = append(result.Images, stored)
 	}
-	ended := event.ToolEnded{Result: result}
+	ended := event.ToolEnded{Result: result, Untrusted: !slices.Contains(ownWords, run.tool.Name)}
 	if finished {
 		ended.Fingerprint = check.Fingerprint(strings.ReplaceAll(result.Text, run.call.ID, ""))
 	}

@@ -3,6 +3,9 @@ package engine
 import (
 	"context"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/dogged/dogged/internal/event"
@@ -36,23 +39,39 @@ func (d *Driver) idle(ctx context.Context, a session.Idle) (Wake, error) {
 	if err := d.openTools(ctx); err != nil {
 		return wake, err
 	}
-	subject, stamp, c, sh := a.Watch.Subject, a.Watch.Stamp, d.computer, d.shell
-	news := func() string {
-		if sleep.Stamp(c, subject) == stamp {
-			return ""
-		}
-		return subject + " has changed"
+	var reason string
+	if sh, subject := d.shell, a.Watch.Subject; a.Watch.For == event.ForProcess {
+		reason, wake.Stirred = sh.Ended(subject), func() bool { return sh.Ended(subject) != "" }
+	} else {
+		reason, wake.Stirred = d.watchFile(subject, a.Watch.Stamp)
 	}
-	if a.Watch.For == event.ForProcess {
-		news = func() string { return sh.Ended(subject) }
-	}
-	if reason := news(); reason != "" {
+	if reason != "" {
 		d.decide(event.Runtime, event.Woken{Reason: reason})
-		return wake, errRethink
+		return Wake{}, errRethink
 	}
-	wake.Stirred = func() bool { return news() != "" }
 	return wake, d.commit(ctx)
 }
+
+// watchFile needs the computer only while a process runs there. After that only the
+// host can change the file, so its own stamp says when to open the computer and look.
+func (d *Driver) watchFile(name, stamp string) (reason string, stirred func() bool) {
+	c, sh, path := d.computer, d.shell, name
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(d.state.Dir, name)
+	}
+	onHost, busy := sleep.Stamp(hostFiles{}, path), sh.Busy()
+	if sleep.Stamp(c, name) != stamp {
+		return name + " has changed", nil
+	}
+	return "", func() bool {
+		return sleep.Stamp(hostFiles{}, path) != onHost || busy && (!sh.Busy() || sleep.Stamp(c, name) != stamp)
+	}
+}
+
+type hostFiles struct{}
+
+func (hostFiles) Stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
+func (hostFiles) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
 
 // Busy reports whether a background process of the agent is running, which Close would end.
 func (d *Driver) Busy() bool { return d.shell != nil && d.shell.Busy() }

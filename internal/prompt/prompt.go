@@ -28,8 +28,10 @@ type Guide struct {
 
 // Place is where a session works.
 type Place struct {
-	Dir, System, Date string
-	Guides            []Guide
+	Dir, System, Date    string
+	Isolated, Unattended bool
+	Secrets              []string // names
+	Guides               []Guide
 }
 
 // AgentSystem is an agent's system prompt. The guides together get at most room bytes.
@@ -37,6 +39,15 @@ func AgentSystem(p Place, room int) string {
 	var w writer
 	w.para("%s", agentSystem)
 	w.para("The workspace is %s, on %s. This session began on %s.", p.Dir, p.System, p.Date)
+	if p.Isolated {
+		w.para("Commands run isolated. They reach package registries, and other hosts after allow_host.")
+	}
+	if len(p.Secrets) > 0 {
+		w.para("Commands can use these secrets, which you never see: $%s.", strings.Join(p.Secrets, ", $"))
+	}
+	if p.Unattended {
+		w.para("Nobody will answer a question or approve anything.")
+	}
 	for _, guide := range p.Guides {
 		w.para("The project's instructions, from %s:", guide.Path)
 		w.block("instructions", output.Clip(guide.Text, room/len(p.Guides)))

@@ -120,6 +120,7 @@ func remarkOf(body event.Body) *remark {
 
 var decisions = map[event.Decision]string{
 	event.Approve: "*Approved.*", event.ApproveAsGoal: "*Approved as a goal.*", event.Decline: "*Declined.*",
+	event.Remember: "*Approved for the project.*",
 }
 
 func cardRemark(card event.Card) *remark {
@@ -136,6 +137,8 @@ func cardRemark(card event.Card) *remark {
 		r.details = append(r.details, fmt.Sprintf("Pay %s to %s at <%s>", card.Payment.Amount, card.Payment.Payee, card.Payment.URL))
 	case card.File != nil:
 		r.details = append(r.details, "File: "+card.File.Name)
+	case card.HoldsCall():
+		r.details = append(r.details, fenced(card.Command))
 	case card.Secret != "":
 		r.details = append(r.details, "Secret: `"+card.Secret+"`")
 	}

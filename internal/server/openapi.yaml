@@ -393,9 +393,17 @@ components:
         settings:
           description: >-
             These override the server's own, by flag name and as a flag's text: model, base-url, price,
-            context-window, fallback-model, computer and review.
+            context-window, fallback-model, computer, review, review-model and unattended.
           type: object
           additionalProperties: {type: string}
+        project:
+          description: Remembered for the workspace. allow and env are added to, and setup is replaced.
+          type: object
+          additionalProperties: false
+          properties:
+            allow: {$ref: "#/components/schemas/Strings"}
+            env: {$ref: "#/components/schemas/Strings"}
+            setup: {$ref: "#/components/schemas/Strings"}
         goal: {$ref: "#/components/schemas/Goal"}
     Update:
       type: object
@@ -505,6 +513,17 @@ components:
         archived: {type: boolean}
         seq: {type: integer, format: int64, description: Of the last event that this reflects.}
         updated: {type: string, format: date-time}
+        safety:
+          description: Where its commands run, what that held when the session began, and who reviews them.
+          type: object
+          properties:
+            computer: {type: string}
+            enforced:
+              type: object
+              properties: {backend: {type: string}, holds: {$ref: "#/components/schemas/Strings"}, gaps: {$ref: "#/components/schemas/Strings"}}
+            review: {type: string}
+            reviewer: {type: string}
+            unattended: {type: boolean}
         unread: {type: boolean, description: "A turn or goal has ended, or a card has come, since this user last read it."}
         parent: {type: string, description: "Set on a judge's session, which is not listed."}
         goal: {$ref: "#/components/schemas/Result"}

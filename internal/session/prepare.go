@@ -48,6 +48,8 @@ func (g *Goal) applyPreparation(body event.Body, cards *Cards) {
 		}
 	case event.GoalResumed:
 		p.Failed = nil
+	case event.SettingsSet:
+		p.Done, p.Failed = 0, nil
 	}
 }
 

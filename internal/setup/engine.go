@@ -5,16 +5,10 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/dogged/dogged/internal/computer"
-	"github.com/dogged/dogged/internal/computer/host"
 	"github.com/dogged/dogged/internal/config"
 	"github.com/dogged/dogged/internal/engine"
-	"github.com/dogged/dogged/internal/event"
-	"github.com/dogged/dogged/internal/model/catalog"
 	"github.com/dogged/dogged/internal/model/provider"
 	"github.com/dogged/dogged/internal/output"
 	"github.com/dogged/dogged/internal/vault"
@@ -34,8 +28,12 @@ func Engine(c *config.Config) (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	computers, err := Computers(c)
+	if err != nil {
+		return nil, err
+	}
 	return &engine.Engine{
-		Vault: vault.Open(c.Home), OpenModel: pool.Open, OpenComputer: OpenComputer,
+		Vault: vault.Open(c.Home), OpenModel: pool.Open, OpenComputer: computers.Open,
 		Now: time.Now, DailyLimit: daily, Notify: notifier(c.Get("notify_command").Text),
 	}, nil
 }
@@ -56,19 +54,4 @@ func notifier(command string) func(ctx context.Context, session, text string) {
 			slog.Warn("notify_command failed", "session", session, "error", err)
 		}
 	}
-}
-
-// OpenComputer opens a session's computer. Commands get this process's
-// environment without Dogged's own keys, which `env` would put in the log.
-func OpenComputer(s event.SessionCreated) (computer.Computer, error) {
-	keys := append(catalog.KeyVariables(), "DOGGED_TOKEN")
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(keys, name)
-	})
-	c, err := host.Open(host.Options{Dir: s.Dir, Session: s.ID, Env: env})
-	if err != nil {
-		return nil, err
-	}
-	return c, nil
 }

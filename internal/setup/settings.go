@@ -26,7 +26,7 @@ var (
 )
 
 // SessionFlags are the settings in which one session may differ from its server.
-var SessionFlags = []string{"model", "base-url", "price", "context-window", "fallback-model", "computer", "review"}
+var SessionFlags = []string{"model", "base-url", "price", "context-window", "fallback-model", "computer", "review", "review-model", "unattended"}
 
 // Overridden returns a server's configuration as one session's flags change it.
 // The address and price of the server's own model are not taken for another's.
@@ -60,10 +60,7 @@ func Folder(name string) (string, error) {
 // Settings resolves the settings of a new session. It contacts nothing. With
 // ErrNoModel the other settings are still given, as for a model with a price.
 func Settings(c *config.Config) (s event.Settings, err error) {
-	if s.Computer, err = available(c.Get("computer"), "host", "sandbox", "container", "vm"); err != nil {
-		return s, err
-	}
-	if s.Review, err = available(c.Get("review"), "off", "model", "all", "person"); err != nil {
+	if err := safeguards(c, &s); err != nil {
 		return s, err
 	}
 	if s.CheckTimeout, err = config.Parse(c.Get("check_timeout"), defaultCheckTimeout, config.Duration); err != nil {
@@ -81,6 +78,9 @@ func models(c *config.Config, s *event.Settings) (err error) {
 	if s.Model, err = mainModel(c); err != nil {
 		return err
 	}
+	if s.Reviewer, err = reviewer(c, *s); err != nil {
+		return err
+	}
 	s.Fallback, err = config.Parse(c.Get("fallback_model"), nil, func(id string) (*model.Endpoint, error) {
 		if id == s.Model.ID() {
 			return nil, nil
@@ -89,16 +89,6 @@ func models(c *config.Config, s *event.Settings) (err error) {
 		return &endpoint, err
 	})
 	return err
-}
-
-// available accepts the one choice that this release has. The others are refused
-// rather than ignored: they are asked for in order to be safer.
-func available(s config.Setting, only string, others ...string) (string, error) {
-	choice, err := config.Parse(s, only, config.OneOf(append([]string{only}, others...)...))
-	if err == nil && choice != only {
-		err = fmt.Errorf("%s: this release has only %q, not %q", s.Origin, only, choice)
-	}
-	return choice, err
 }
 
 func mainModel(c *config.Config) (model.Endpoint, error) {
@@ -138,12 +128,13 @@ func choiceInFile(c *config.Config, id string) catalog.Choice {
 
 // NeedKeys refuses settings whose models lack a key.
 func NeedKeys(c *config.Config, s event.Settings) error {
-	_, err := catalog.Key(s.Model, c.Getenv)
-	if err == nil && s.Fallback != nil {
-		_, err = catalog.Key(*s.Fallback, c.Getenv)
-	}
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrNoKey, err)
+	for _, m := range []*model.Endpoint{&s.Model, s.Fallback, s.Reviewer} {
+		if m == nil {
+			continue
+		}
+		if _, err := catalog.Key(*m, c.Getenv); err != nil {
+			return fmt.Errorf("%w: %w", ErrNoKey, err)
+		}
 	}
 	return nil
 }

@@ -23,6 +23,10 @@ func optionsFor(card event.Card) []option {
 	approve := option{label: "Approve", word: "yes", answer: api.Answer{Decision: event.Approve}}
 	decline := option{label: "Decline", word: "no", answer: api.Answer{Decision: event.Decline}}
 	change := option{label: "Request changes", answer: api.Answer{Decision: event.Reply}, asks: "What should change?"}
+	if card.Host != "" {
+		approve.label = "Allow in this session"
+		return []option{approve, {label: "Always allow in this project", answer: api.Answer{Decision: event.Remember}}, decline}
+	}
 	switch card.Kind {
 	case event.QuestionCard:
 		var choices []option

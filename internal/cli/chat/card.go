@@ -59,6 +59,8 @@ func (p pen) cardBody(card event.Card) string {
 	case card.Draft != "":
 		// Not as Markdown: what is read is what is sent.
 		parts = append(parts, p.words(cyan, card.Draft))
+	case card.HoldsCall():
+		parts = append(parts, p.words(cyan, card.Command))
 	case card.Secret != "":
 		parts = append(parts, p.words(faint, "Commands get the value as $"+card.Secret+". The agent never sees it."))
 	case card.Payment != nil:
@@ -106,6 +108,8 @@ func outcome(card event.Card, a event.CardAnswered) string {
 		return a.Text
 	case a.Decision == event.ApproveAsGoal:
 		return "Approved as a goal"
+	case a.Decision == event.Remember:
+		return "Allowed for this project"
 	case a.Decision == event.Decline && a.Text != "":
 		return "Declined: " + a.Text
 	case a.Decision == event.Decline:

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
@@ -64,15 +65,15 @@ func (t *transcript) releaseNotes() {
 
 func (p pen) workingNotes(text string) string { return p.marked(plain, " ", p.prose(faint, text)) }
 
+var purposes = map[event.Purpose]string{event.Work: "Thinking", event.Review: "Reviewing a command"}
+
 // addWork draws the steps between the messages and cards.
 func (t *transcript) addWork(e event.Event) {
 	switch b := e.Body.(type) {
 	case event.CallStarted:
 		t.releaseNotes()
-		t.begin("Summing up", e.Time)
-		if b.Purpose == event.Work {
-			t.doing, t.streaming = "Thinking", true
-		}
+		t.begin(cmp.Or(purposes[b.Purpose], "Summing up"), e.Time)
+		t.streaming = b.Purpose == event.Work
 	case event.CallEnded:
 		t.begin("", e.Time)
 		if b.Purpose == event.Work && b.Message != nil {
@@ -98,9 +99,11 @@ func (t *transcript) addWork(e event.Event) {
 		if !b.Stopped {
 			t.step(t.check(b))
 		}
+	case event.SetupStarted:
+		t.begin("Setting up: "+b.Command, e.Time)
 	case event.JudgeStarted:
 		t.begin("Judging", e.Time)
-	case event.JudgeEnded:
+	case event.JudgeEnded, event.SetupRan:
 		t.begin("", e.Time)
 	case event.Waiting:
 		t.retrying = b.For == event.ForRetry

@@ -5,14 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/report"
 	"github.com/dogged/dogged/internal/session"
 )
-
-// HostWarning says what the host computer does not protect.
-const HostWarning = "host: commands run as you, with no sandbox and no review"
 
 // Day is the daily limit, and how much of it is gone.
 type Day struct{ Limit, Spent model.Money }
@@ -39,7 +37,8 @@ func (s *Screen) Banner(created event.SessionCreated, c event.Contract, limits e
 		s.field("Model", s.paint(plain, Model(created.Settings)))
 	}
 	s.field("Limits", fmt.Sprintf("%s; %v a day over all goals", report.LimitsOf(limits), day.Limit))
-	s.field("Computer", HostWarning)
+	s.list("Set-up", created.Settings.Setup, "\n")
+	s.safety(api.SafetyOf(created))
 	s.field("Folder", s.paint(plain, created.Dir))
 	if created.ID != "" {
 		s.field("Session", created.ID)

@@ -37,6 +37,7 @@ func (f *Feed) Add(e event.Event, show bool) {
 		f.printStep(e.Body)
 		f.printGoal(e.Body)
 		f.printTalk(e.Body)
+		f.printSafety(e.Body)
 	}
 	f.live.note(e)
 	f.state.Apply(e)
@@ -139,7 +140,9 @@ func (f *Feed) printTalk(body event.Body) {
 		f.note(cyan, "%s: %s", b.From.Name, b.Text)
 		f.note(plain, "%s", b.Reply)
 	case event.CardSent:
-		if b.Card.Kind.NeedsAnswer() {
+		if b.Card.FromRuntime() {
+			f.note(yellow, "%s", chat.Plain(b.Card))
+		} else if b.Card.Kind.NeedsAnswer() {
 			f.note(yellow, "the agent asks: %s", chat.Plain(b.Card))
 		} else if b.Card.Text != f.said { // a reply made of its last words has just been printed
 			f.note(bold, "%s", chat.Plain(b.Card))

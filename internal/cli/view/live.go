@@ -35,14 +35,17 @@ func (l *live) note(e event.Event) {
 	case event.CallStarted:
 		l.step = map[event.Purpose]string{
 			event.Work: "thinking", event.Summary: "compacting", event.Digest: "compacting", event.HandOff: "writing a hand-off",
+			event.Review: "reviewing a command",
 		}[b.Purpose]
 	case event.ToolStarted:
 		l.step = b.Call.Name + " " + subject(b.Call)
 	case event.CheckStarted:
 		l.step = "checking " + b.Check.Command
+	case event.SetupStarted:
+		l.step = "setting up: " + b.Command
 	case event.JudgeStarted:
 		l.step = "judging"
-	case event.CallEnded, event.CallFailed, event.ToolEnded, event.CheckEnded, event.JudgeEnded:
+	case event.CallEnded, event.CallFailed, event.ToolEnded, event.CheckEnded, event.SetupRan, event.JudgeEnded:
 		l.step = "working"
 		l.mu.Lock()
 		defer l.mu.Unlock()

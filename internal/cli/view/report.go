@@ -32,6 +32,9 @@ func (s *Screen) goal(r report.Result) {
 	for _, f := range r.Findings {
 		s.field("Judge", s.verdict(f.Verdict)+" "+oneLine(f.Criterion, pipeWidth)+"\n"+s.paint(faint, indent(f.Evidence, "  ")))
 	}
+	for _, denied := range r.Denied {
+		s.field("Denied", s.paint(yellow, oneLine(denied.What, pipeWidth))+"\n"+s.paint(faint, indent(denied.Reason, "  ")))
+	}
 	s.changes(r)
 	s.field("Spent", fmt.Sprintf("%s · %d of %s", r.Spend(), r.Rounds, report.Plural(r.Limits.Rounds, "round")))
 	s.field("Session", r.Session+s.paint(faint, " in "+r.Dir))

@@ -56,6 +56,8 @@ func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 func (s *Screen) next(session api.Session) {
 	r := cmp.Or(session.Goal, session.LastGoal)
 	switch {
+	case len(session.Cards) > 0 && session.Cards[0].Host != "":
+		s.field("Next", fmt.Sprintf("dogged resume %s --allow %s, or dogged answer %[1]s yes|always|no", session.ID, s.paint(plain, session.Cards[0].Host)))
 	case len(session.Cards) > 0 && (r == nil || session.Cards[0].Kind != event.QuestionCard):
 		s.field("Next", fmt.Sprintf("dogged answer %s yes|no|WORDS, or dogged chat %[1]s", session.ID))
 	case r != nil && nextStep(*r) != "":
@@ -64,13 +66,15 @@ func (s *Screen) next(session api.Session) {
 }
 
 // Detached says that the server has taken a goal on.
-func (s *Screen) Detached(r report.Result) {
+func (s *Screen) Detached(session api.Session) {
+	r := session.Goal
 	s.field("Goal", s.paint(bold, r.Objective))
 	for _, c := range r.Checks {
 		s.field("Check", s.paint(plain, checkLine(c)))
 	}
 	s.field("Model", s.paint(plain, r.Model))
 	s.field("Limits", r.Limits.String())
+	s.safety(session.Safety)
 	s.field("Session", r.Session+s.paint(faint, " in "+r.Dir))
 	s.field("Next", fmt.Sprintf("the server is working on it; dogged attach %s watches, and dogged send %[1]s TEXT steers", r.Session))
 }

@@ -53,7 +53,7 @@ func (w *world) enter(files map[string]string, c Config) (computer.Computer, *Pr
 	env := []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "RUSTUP_HOME=" + cmp.Or(os.Getenv("RUSTUP_HOME"), os.Getenv("HOME")+"/.rustup")}
 	box := must(sandbox.Open(computer.Spec{
 		Dir: must(filepath.EvalSymlinks(w.t.TempDir())), Session: rand.Text(), State: state, Env: slices.Concat(env, c.Mirrors.Env),
-		Network: computer.Network{Proxy: p.Serve, Roots: p.Roots(), Ports: c.Mirrors.Ports},
+		Network: computer.Network{Proxy: p.Serve, ServePort: p.ServePort, Roots: p.Roots(), Ports: c.Mirrors.Ports},
 	}))
 	w.t.Cleanup(func() { box.Close() })
 	return box, p
@@ -127,14 +127,22 @@ func npmFiles(url string) map[string]string {
 const npmInstall = `cat ~/.npmrc; env; npm install greet && node -e 'require("greet")'`
 
 func TestNpmInstallsFromALoopbackRegistry(t *testing.T) {
-	needs(t, "npm")
-	server := httptest.NewUnstartedServer(nil)
-	address := server.Listener.Addr().String()
-	server.Config.Handler = registry("", npmFiles("http://"+address))
-	server.Start()
-	defer server.Close()
-	box, _ := newWorld(t).enter(map[string]string{".npmrc": "registry=http://" + address}, Config{})
-	shows(t, box, npmInstall, "hello from npm")
+	for name, login := range map[string]string{"open": "", "with a token": "Bearer SECRET"} {
+		t.Run(name, func(t *testing.T) {
+			needs(t, "npm")
+			w, server := newWorld(t), httptest.NewUnstartedServer(nil)
+			address := server.Listener.Addr().String()
+			server.Config.Handler = registry(login, npmFiles("http://"+address))
+			server.Start()
+			defer server.Close()
+			npmrc := "registry=http://" + address
+			if login != "" {
+				npmrc, w.servers[address] = npmrc+"\n//"+address+"/:_authToken=SECRET", address
+			}
+			box, _ := w.enter(map[string]string{".npmrc": npmrc}, Config{})
+			shows(t, box, npmInstall, "hello from npm")
+		})
+	}
 }
 
 func TestNpmInstallsFromAPrivateMirror(t *testing.T) {

@@ -29,6 +29,8 @@ const (
 // Sent is the result of a card that needs no answer.
 const Sent = "Sent. Anything more that the person should read needs a card too."
 
+const awaited = "Sent. The answer will come as a message."
+
 var (
 	//go:embed card.md
 	cardDescription string
@@ -68,7 +70,7 @@ func Tool(c computer.Files) tool.Tool {
 			data, err := readFile(c, args.Path)
 			return tool.Result{Text: Sent, Request: FileRequest{Card: card, Name: path.Base(args.Path), Data: data}}, err
 		case card.Kind.NeedsAnswer():
-			return tool.Result{Text: "Sent. The answer will come as a message.", Request: session.SendCard{Card: card}}, nil
+			return tool.Result{Text: awaited, Request: session.SendCard{Card: card}}, nil
 		default:
 			return tool.Result{Text: Sent, Request: session.SendCard{Card: card}}, nil
 		}
@@ -137,6 +139,9 @@ type DraftRequest struct {
 	Card    string `json:"card" doc:"the id that came with the approval"`
 	Command string `json:"command"`
 }
+
+// ShellCommand is reviewed like any other: approving a text does not say where it may go.
+func (r DraftRequest) ShellCommand() string { return r.Command }
 
 // SendDraft is the tool that keeps the model from retyping what was approved. The engine writes its result.
 func SendDraft() tool.Tool {

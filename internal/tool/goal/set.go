@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed" // for the description
 	"slices"
+	"strings"
 
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/tool"
@@ -22,6 +23,9 @@ type SetRequest struct {
 	Constraints []string `json:"constraints,omitempty"`
 	Scope       []string `json:"scope,omitempty" doc:"globs of the only files that may change"`
 }
+
+// ShellCommand is the proposed checks, which the runtime would run.
+func (r SetRequest) ShellCommand() string { return strings.Join(r.Checks, "\n") }
 
 // Set is the tool for a goal asked for in words. The engine writes its result.
 func Set() tool.Tool {

@@ -69,6 +69,8 @@ type shellArgs struct {
 	Background bool   `json:"background,omitempty" doc:"Return at once and leave it running with no timeout. For servers and watchers."`
 }
 
+func (a shellArgs) ShellCommand() string { return a.Command }
+
 func (s *Shell) run(ctx context.Context, call tool.Call, args shellArgs) (tool.Result, error) {
 	if strings.TrimSpace(args.Command) == "" {
 		return tool.Result{}, errors.New(`"command" is empty; give the command to run`)

@@ -20,6 +20,9 @@ import (
 // Func is a tool's body. An error becomes a failed result.
 type Func[Args any] func(ctx context.Context, call tool.Call, args Args) (tool.Result, error)
 
+// Commander is implemented by arguments that hold a shell command.
+type Commander interface{ ShellCommand() string }
+
 // New returns a tool that checks its arguments against Args and then calls run.
 func New[Args any](name, description string, effect tool.Effect, run Func[Args]) tool.Tool {
 	shape := schemaOf(reflect.TypeFor[Args]())
@@ -27,7 +30,7 @@ func New[Args any](name, description string, effect tool.Effect, run Func[Args])
 	if err != nil {
 		panic(err) // a schema holds only strings
 	}
-	return tool.Tool{
+	t := tool.Tool{
 		ToolSpec: model.ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: encoded},
 		Effect:   effect,
 		Run: func(ctx context.Context, call tool.Call) tool.Result {
@@ -42,6 +45,16 @@ func New[Args any](name, description string, effect tool.Effect, run Func[Args])
 			return result
 		},
 	}
+	if _, commands := any(new(Args)).(Commander); commands {
+		t.Command = func(text string) string {
+			args := new(Args)
+			if decode(text, shape, args) != nil {
+				return "" // Run refuses it in the same way
+			}
+			return any(args).(Commander).ShellCommand()
+		}
+	}
+	return t
 }
 
 // Text is a successful result.

@@ -143,8 +143,9 @@ export declare namespace api {
     /** cloned into a new folder on the server */
     git_url?: string;
     title?: string;
-    /** Settings override the server's own, by flag name and as a flag's text: model, base-url, price, context-window, fallback-model, computer and review. */
+    /** Settings override the server's own, by flag name and as a flag's text: model, base-url, price, context-window, fallback-model, computer, review, review-model and unattended. */
     settings?: Record<string, string>;
+    project?: api.Project;
     /** Goal, if set, is started in the same commit. */
     goal?: api.Goal;
   }
@@ -156,6 +157,16 @@ export declare namespace api {
     goal?: api.Goal;
     /** Replace lets Set drop an unfinished goal. */
     replace?: boolean;
+  }
+
+  /** Project is what is remembered for a workspace. Allow and Env are added to; Setup is replaced. */
+  interface Project {
+    /** hosts, localhost:PORT, sockets and folders */
+    allow?: string[];
+    /** names of the server's variables */
+    env?: string[];
+    /** commands */
+    setup?: string[];
   }
 
   /** Queued is a message that has not been delivered yet. */
@@ -185,6 +196,16 @@ export declare namespace api {
   /** Role says what a user may do. */
   type Role = "owner" | "member";
 
+  /** Safety is where a session's commands run, and who reviews them. */
+  interface Safety {
+    computer: string;
+    enforced: event.Enforcement;
+    review: string;
+    /** the model, if Review calls for one */
+    reviewer: string;
+    unattended?: boolean;
+  }
+
   /** Session is where a session stands. Clients draw it, and derive nothing. */
   interface Session {
     id: string;
@@ -201,6 +222,7 @@ export declare namespace api {
     /** of the last event that this reflects */
     seq: number;
     updated: string;
+    safety: api.Safety;
     /** Unread means that a turn or goal has ended, or a card has come, since the person last read it. */
     unread: boolean;
     /** Parent is set on a judge's session, which is not listed. */

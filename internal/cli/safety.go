@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/computer/egress"
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/project"
+	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/setup"
+)
+
+// projectFlags adds the flags that are remembered for the project.
+func (a *app) projectFlags(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&a.given.Allow, "allow", nil, "let commands reach this `host`, localhost:PORT, socket or folder (repeatable, remembered)")
+	flags.StringArrayVar(&a.given.Env, "env", nil, "pass the variable of this `name` to commands (repeatable, remembered)")
+	flags.StringArrayVar(&a.given.Setup, "setup", nil, "run this `command` before a goal's first checks (repeatable, remembered)")
+}
+
+// project is what those flags gave. Paths are made absolute here, unless they are another machine's.
+func (a *app) project() (api.Project, error) {
+	given := a.given
+	if a.remote() {
+		return given, nil
+	}
+	given.Allow = nil
+	for _, text := range a.given.Allow {
+		grant, err := egress.ParseGrant(text)
+		if err != nil {
+			return given, usage(fmt.Errorf("--allow: %w", err))
+		}
+		given.Allow = append(given.Allow, grant.String())
+	}
+	if files, _ := project.Open(a.config.Home, a.dir).Untrusted(); len(files) > 0 { // a failure is met when the settings are read
+		fmt.Fprintf(os.Stderr, "%s is ignored until you have read it and run `dogged trust`.\n", strings.Join(files, ", "))
+	}
+	return given, nil
+}
+
+// amendments remembers the flags for a session that exists, and returns the
+// approvals that they amount to, and the set-up commands as they now are.
+func (a *app) amendments(dir string, cards []event.Card) (approvals []session.Answer, setUp []string, err error) {
+	given, err := a.project()
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, card := range cards {
+		if slices.Contains(given.Allow, card.Host) {
+			approvals = append(approvals, session.Answer{Card: card.ID, Decision: event.Approve})
+		}
+	}
+	setUp, err = setup.Remember(a.config, dir, given)
+	return approvals, setUp, usage(err)
+}
+
+// givesProject reports whether any of the project's flags was given.
+func (a *app) givesProject() bool {
+	return len(a.given.Allow)+len(a.given.Env)+len(a.given.Setup) > 0
+}

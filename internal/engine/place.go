@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/dogged/dogged/internal/computer"
+	"github.com/dogged/dogged/internal/contract"
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/session"
+)
+
+// DefaultAgent is the agent of every session.
+const DefaultAgent = "default"
+
+// Place is what a session asks of its computer.
+type Place struct {
+	Computer string // the kind
+	Session  string
+	Agent    string
+	Dir      string
+	ReadOnly bool
+	Protect  []string // globs
+	Gate     *Gate
+}
+
+// visitorsPlace is for someone who is not the session's driver. A name of its own
+// keeps the computer from ending the driver's processes when it closes.
+func visitorsPlace(s event.SessionCreated) Place {
+	return Place{Computer: s.Settings.Computer, Session: newID(), Agent: DefaultAgent, Dir: s.Dir, Gate: &Gate{}}
+}
+
+func driversPlace(s *session.State, gate *Gate) Place {
+	p := Place{
+		Computer: s.Settings.Computer, Session: s.ID, Agent: DefaultAgent, Dir: s.Dir,
+		ReadOnly: s.Planning || s.Role == event.Judge, Gate: gate,
+	}
+	// The host could not hold it, and opening that anew would end its processes for nothing.
+	if s.Goal.Unfinished() && p.Computer != event.Host {
+		p.Protect = contract.Protected(s.Goal.Contract)
+	}
+	return p
+}
+
+// computer opens a computer whose commands see the agent's secrets.
+func (e *Engine) computer(p Place) (computer.Computer, error) {
+	c, err := e.OpenComputer(p)
+	if err != nil {
+		return nil, err
+	}
+	return e.Vault.For(p.Agent).Wrap(c), nil
+}
+
+func (e *Engine) visit(s *session.State) (computer.Computer, error) {
+	return e.computer(visitorsPlace(s.SessionCreated))
+}
+
+// openComputer also ends whatever an earlier driver left running, before
+// anything is told or rerun.
+func (d *Driver) openComputer(ctx context.Context) error {
+	d.gate.allow(d.state.Trust.Hosts)
+	place := driversPlace(d.state, &d.gate)
+	if place.ReadOnly != d.place.ReadOnly || !slices.Equal(place.Protect, d.place.Protect) {
+		if err := d.closeComputer(); err != nil {
+			return err
+		}
+	}
+	if d.computer != nil {
+		return nil
+	}
+	c, err := d.engine.computer(place)
+	if err != nil {
+		return err
+	}
+	d.computer, d.place = c, place
+	if d.lease.Epoch == 1 {
+		return nil
+	}
+	return c.EndLeftovers(ctx)
+}
+
+func (d *Driver) closeComputer() error {
+	c := d.computer
+	if d.computer, d.tools, d.shell = nil, nil, nil; c == nil {
+		return nil
+	}
+	return c.Close()
+}

@@ -1,0 +1,60 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/dogged/dogged/internal/config"
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/model/catalog"
+)
+
+// safeguards reads the settings that say how far the agent is trusted.
+func safeguards(c *config.Config, s *event.Settings) error {
+	var errs [3]error
+	s.Computer, errs[0] = config.Parse(c.Get("computer"), event.Sandbox, config.OneOf(event.Sandbox, event.Host, event.Container, event.VM))
+	s.Review, errs[1] = config.Parse(c.Get("review"), event.ReviewByModel,
+		config.OneOf(event.ReviewByModel, event.ReviewAll, event.ReviewByPerson, event.ReviewOff))
+	s.Unattended, errs[2] = config.Parse(c.Get("unattended"), false, func(text string) (bool, error) {
+		on, err := strconv.ParseBool(text)
+		if err != nil {
+			err = fmt.Errorf("%q is neither true nor false", text)
+		}
+		return on, err
+	})
+	return errors.Join(errs[:]...)
+}
+
+// reviewer returns the model that reviews commands, or nil for the session's own.
+func reviewer(c *config.Config, s event.Settings) (*model.Endpoint, error) {
+	if s.Review != event.ReviewByModel && s.Review != event.ReviewAll {
+		return nil, nil
+	}
+	resolve := func(id string) (*model.Endpoint, error) {
+		if id == s.Model.ID() {
+			return nil, nil
+		}
+		choice := choiceInFile(c, id)
+		if choice.BaseURL == "" && strings.HasPrefix(id, s.Model.Provider+"/") {
+			choice.BaseURL = s.Model.BaseURL // the key may be good only there
+		}
+		endpoint, err := catalog.Resolve(choice)
+		return &endpoint, err
+	}
+	if named := c.Get("review_model"); named.Text != "" {
+		return config.Parse(named, nil, resolve)
+	}
+	id, known := catalog.ReviewModel(s.Model.Provider)
+	if !known {
+		return nil, nil
+	}
+	cheap, err := resolve(id)
+	// A default must not leave a limit in USD with nothing to count by, nor cost more than it saves.
+	if own := s.Model.Price; err == nil && cheap != nil && own != nil && (cheap.Price == nil || cheap.Price.Input >= own.Input) {
+		return nil, nil
+	}
+	return cheap, err
+}
