@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"syscall"
 	"time"
@@ -19,6 +20,9 @@ const farewell = 5 * time.Second
 // standard input and output. Close returns when the command is gone; if that failed,
 // the error has what it printed.
 func Spawn(cmd *exec.Cmd) (io.ReadWriteCloser, error) {
+	if err := keepDescriptors(); err != nil {
+		return nil, err
+	}
 	ours, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
@@ -42,6 +46,23 @@ func Spawn(cmd *exec.Cmd) (io.ReadWriteCloser, error) {
 		}
 		return nil
 	})}, nil
+}
+
+// keepDescriptors keeps from all children the open files that Dogged's own parent left
+// it. They would pass through any wall.
+func keepDescriptors() error {
+	dir, err := os.Open("/dev/fd")
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(-1)
+	for _, name := range names {
+		if fd, _ := strconv.Atoi(name); fd > syscall.Stderr {
+			syscall.CloseOnExec(fd)
+		}
+	}
+	return err
 }
 
 // socketPair is used because, unlike a pipe, a socket cannot be reopened through /proc.

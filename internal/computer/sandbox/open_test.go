@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/dogged/dogged/internal/computer"
@@ -53,6 +54,18 @@ func TestSandboxStartsAgainAfterItsGuestIsKilled(t *testing.T) {
 			b.Errorf("exit status %d, want 137", p.ExitCode())
 		}
 		b.want("echo again", "again")
+	})
+}
+
+func TestInheritedFilesStayOutside(t *testing.T) {
+	each(t, func(b *box) {
+		b.write("home/key", "secret")
+		fd, err := syscall.Open(b.path("home/key"), syscall.O_RDONLY, 0) // as a parent would leave it: open across exec
+		b.must(err)
+		defer syscall.Close(fd)
+		if out, _ := b.run(fmt.Sprintf("cat <&%d", fd)); strings.Contains(out, "secret") {
+			b.Errorf("a command read %q", out)
+		}
 	})
 }
 
