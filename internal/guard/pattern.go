@@ -69,6 +69,16 @@ func (p pattern) permits(c call) bool {
 	return p.begins(c.words) || p.begins(words)
 }
 
+// reaches reports whether the pattern permits a wrapper and spells out what it runs.
+func (p pattern) reaches(c call) bool {
+	if c.runs == nil || len(p.words) <= c.from || !p.permits(c) {
+		return false
+	}
+	// In a script that is one word, a * could stand for further commands.
+	return !strings.Contains(p.words[c.from], "*") && len(c.runs.calls) > 0 &&
+		(len(c.runs.calls) == 1 && !c.runs.intricate || len(p.words) == len(c.words) && !strings.Contains(p.text, "*"))
+}
+
 func (p pattern) begins(words []word) bool {
 	at, free := 0, false // free: a * came before
 	for _, want := range p.words {
@@ -86,65 +96,6 @@ func (p pattern) begins(words []word) bool {
 		at, free = at+i+1, false
 	}
 	return true
-}
-
-// forbids is the wide reading, for deny rules: the program may be in any folder, options
-// may come in any order or cluster, and others may come between.
-func (p pattern) forbids(c call) bool {
-	if !matches(path.Base(p.words[0]), c.program()) {
-		return false
-	}
-	args := c.words[1:]
-	var operands []string
-	for _, want := range p.words[1:] {
-		if !isOption(want) {
-			operands = append(operands, want)
-		} else if !givenOption(args, want) {
-			return false
-		}
-	}
-	return hasOperands(args, operands) && c.program() != "git" ||
-		c.program() == "git" && (hasOperands(skipGitOptions(args, false), operands) || p.begins(c.words))
-}
-
-func isOption(text string) bool { return len(text) > 1 && text[0] == '-' }
-
-var cluster = regexp.MustCompile(`^-[a-zA-Z0-9]+$`)
-
-func givenOption(args []word, want string) bool {
-	letters := ""
-	for _, w := range args {
-		if name, _, _ := strings.Cut(w.written, "="); matches(want, name) || matches(want, w.written) {
-			return true
-		}
-		if cluster.MatchString(w.written) {
-			letters += w.written
-		}
-	}
-	return cluster.MatchString(want) && strings.Trim(want, letters) == ""
-}
-
-var subcommand = regexp.MustCompile(`^[a-z][a-z0-9:-]*$`)
-
-// hasOperands finds the wanted words in order. One that looks like a subcommand must
-// come next, but for options and what may be their values; others may come anywhere.
-func hasOperands(args []word, wanted []string) bool {
-	free, afterOption := false, false
-	for _, w := range args {
-		for len(wanted) > 0 && wanted[0] == "*" {
-			wanted, free = wanted[1:], true
-		}
-		switch {
-		case len(wanted) == 0:
-			return true
-		case matches(wanted[0], w.written), matches(path.Clean(wanted[0]), path.Clean(w.written)):
-			wanted, free = wanted[1:], false
-		case !free && !afterOption && !isOption(w.written) && !strings.HasPrefix(w.written, "+") && subcommand.MatchString(wanted[0]):
-			return false
-		}
-		afterOption = isOption(w.written) && !strings.Contains(w.written, "=")
-	}
-	return !slices.ContainsFunc(wanted, func(want string) bool { return want != "*" })
 }
 
 // matches reports whether text is want, in which * stands for any characters.

@@ -98,11 +98,11 @@ func source(node syntax.Node, command string) string {
 var (
 	// By convention, neither the shell nor a program reads a lower-case variable.
 	localVariable     = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
-	harmlessVariables = strings.Fields("CGO_ENABLED COLUMNS GOARCH GOOS LANG LC_ALL NO_COLOR TZ")
+	harmlessVariables = strings.Fields("CGO_ENABLED CI COLUMNS GOARCH GOOS LANG LC_ALL NO_COLOR TZ")
 )
 
 func judgeVariable(name string) error {
-	local := localVariable.MatchString(name) && !strings.HasSuffix(name, "_proxy")
+	local := localVariable.MatchString(name) && !strings.HasSuffix(name, "_proxy") && !strings.HasPrefix(name, "npm_")
 	if local || slices.Contains(harmlessVariables, name) {
 		return nil
 	}

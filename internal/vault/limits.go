@@ -7,35 +7,47 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/dogged/dogged/internal/computer/egress"
 )
 
 // Limits narrow the use of a secret. An empty list sets no limit.
 type Limits struct {
 	// Hosts are the only ones to which the value is sent, by the proxy. Commands get a
-	// placeholder. "*.example.com" is every host below example.com.
+	// placeholder. Each is a grant, as [egress.ParseGrant] reads it.
 	Hosts []string `json:"hosts,omitempty"`
 	// Agents are the only ones whose commands get the secret.
 	Agents []string `json:"agents,omitempty"`
 }
 
-var (
-	hostName  = regexp.MustCompile(`^(\*\.[a-z0-9-]+\.)?([a-z0-9_-]+\.)*[a-z0-9-]+$`)
-	agentName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]{0,63}$`)
-)
+var agentName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]{0,63}$`)
 
 // Check returns an error unless every host and agent is well formed.
 func (l Limits) Check() error {
-	for _, host := range l.Hosts {
-		if !hostName.MatchString(strings.ToLower(host)) {
-			return fmt.Errorf("%q is not a host; give a name alone, such as api.example.com or *.example.com", host)
+	_, err := l.spelled()
+	return err
+}
+
+// spelled returns the limits sorted, with each host in its one spelling.
+func (l Limits) spelled() (Limits, error) {
+	l = l.clone()
+	for i, host := range l.Hosts {
+		g, err := egress.ParseGrant(host)
+		if g.Path != "" {
+			return l, fmt.Errorf("%q is not a host; give one such as api.example.com or *.example.com", host)
+		} else if err != nil {
+			return l, err
 		}
+		l.Hosts[i] = g.String()
 	}
 	for _, agent := range l.Agents {
 		if !agentName.MatchString(agent) {
-			return fmt.Errorf("%q is not an agent's name; give one such as %s", agent, DefaultAgent)
+			return l, fmt.Errorf("%q is not an agent's name; give one such as %s", agent, DefaultAgent)
 		}
 	}
-	return nil
+	slices.Sort(l.Hosts)
+	slices.Sort(l.Agents)
+	return Limits{slices.Compact(l.Hosts), slices.Compact(l.Agents)}, nil
 }
 
 func (l Limits) clone() Limits { return Limits{slices.Clone(l.Hosts), slices.Clone(l.Agents)} }
@@ -53,17 +65,10 @@ func (v *Vault) Limit(name string, l Limits) error {
 	})
 }
 
-func (s *secret) limit(l Limits) error {
-	if err := l.Check(); err != nil {
+func (s *secret) limit(l Limits) (err error) {
+	if s.Limits, err = l.spelled(); err != nil {
 		return err
 	}
-	l = l.clone()
-	for i, host := range l.Hosts {
-		l.Hosts[i] = strings.ToLower(host)
-	}
-	slices.Sort(l.Hosts)
-	slices.Sort(l.Agents)
-	s.Limits = Limits{slices.Compact(l.Hosts), slices.Compact(l.Agents)}
 	if len(s.Hosts) > 0 && s.Placeholder == "" {
 		s.Placeholder = "dogged-placeholder-" + strings.ToLower(rand.Text()) // needs no escaping anywhere
 	}

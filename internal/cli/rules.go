@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dogged/dogged/internal/guard"
+)
+
+// ruleKinds are the lists of guard.Rules, by the command that adds to each.
+var ruleKinds = []struct {
+	name, operand, short string
+	list                 func(*guard.Rules) *[]string
+}{
+	{"allow", "PATTERN", "Let matching commands run without review", func(r *guard.Rules) *[]string { return &r.Allow }},
+	{"deny", "PATTERN", "Never run matching commands", func(r *guard.Rules) *[]string { return &r.Deny }},
+	{"outward", "PATTERN", "Let matching commands act on other machines without asking you", func(r *guard.Rules) *[]string { return &r.Outward }},
+	{"note", "TEXT", "Tell the reviewing model a rule in your own words", func(r *guard.Rules) *[]string { return &r.Notes }},
+}
+
+func (a *app) rulesCommand() *cobra.Command {
+	command := a.localCommand("rules", "List or change the standing rules for commands", cobra.NoArgs, a.listRules)
+	command.Long = "A pattern is the first words of a command, in which * stands for anything.\nA change applies to the next command, in running sessions too."
+	command.Example = "  dogged rules allow 'go test *'\n  dogged rules deny 'git push --force'\n  dogged rules test 'go test ./... | tail'"
+	a.jsonFlag(command.Flags(), "the rules as JSON")
+	for _, kind := range ruleKinds {
+		command.AddCommand(a.localCommand(kind.name+" "+kind.operand, kind.short, oneQuoted, func(args []string) error {
+			return a.addRule(kind.list, strings.TrimSpace(args[0]))
+		}))
+	}
+	test := a.localCommand("test COMMAND", "Show what the rules say of a command, without running it", oneQuoted, a.testRules)
+	a.jsonFlag(test.Flags(), "the finding as JSON")
+	command.AddCommand(test, a.localCommand("remove TEXT", "Remove a rule from every list that has it", oneQuoted, a.removeRule))
+	return command
+}
+
+// localCommand makes a command that works on this machine's home.
+func (a *app) localCommand(use, short string, accept cobra.PositionalArgs, run func(args []string) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: accept, RunE: func(_ *cobra.Command, args []string) error {
+		if err := a.configureLocal(); err != nil {
+			return err
+		}
+		return run(args)
+	}}
+}
+
+// configureLocal refuses a server, on which a change to this home would have no effect.
+func (a *app) configureLocal() error {
+	if err := a.configure(); err != nil {
+		return err
+	}
+	if a.config.Get("server").Text != "" {
+		return usage(errors.New("this command works on this machine's data, not through a server; run it on the server, or give --server ''"))
+	}
+	return nil
+}
+
+// oneQuoted does not join arguments, since the user's shell may have expanded a * among them.
+func oneQuoted(_ *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return errors.New("give the text as one argument, in single quotes")
+	}
+	return nil
+}
+
+func (a *app) addRule(list func(*guard.Rules) *[]string, text string) error {
+	err := guard.UpdateRules(a.config.Home, func(r *guard.Rules) error {
+		if !slices.Contains(*list(r), text) {
+			*list(r) = append(*list(r), text)
+		}
+		return nil
+	})
+	if errors.Is(err, guard.ErrInvalid) {
+		return usage(err)
+	} else if err != nil {
+		return err
+	}
+	fmt.Println("Saved. It applies from the next command on.")
+	return nil
+}
+
+func (a *app) removeRule(args []string) error {
+	text := strings.TrimSpace(args[0])
+	var from []string
+	err := guard.UpdateRules(a.config.Home, func(r *guard.Rules) error {
+		for _, kind := range ruleKinds {
+			if list := kind.list(r); slices.Contains(*list, text) {
+				*list = slices.DeleteFunc(*list, func(rule string) bool { return rule == text })
+				from = append(from, kind.name)
+			}
+		}
+		if from == nil {
+			return fmt.Errorf("there is no rule %q; see `dogged rules`", text)
+		}
+		return nil
+	})
+	if err == nil {
+		fmt.Printf("Removed from: %s.\n", strings.Join(from, ", "))
+	}
+	return err
+}
+
+func (a *app) listRules([]string) error {
+	r, err := guard.LoadRules(a.config.Home)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return printJSON(guard.Rules{Allow: orEmpty(r.Allow), Deny: orEmpty(r.Deny), Outward: orEmpty(r.Outward), Notes: orEmpty(r.Notes)})
+	}
+	printed := 0
+	for _, kind := range ruleKinds {
+		printed += printEntries(kind.name, *kind.list(&r), "")
+	}
+	if printed == 0 {
+		fmt.Println("There are no rules. Add one with `dogged rules allow 'go test *'`.")
+	}
+	return nil
+}
+
+// orEmpty makes a list print as [] and not as null.
+func orEmpty(list []string) []string { return append([]string{}, list...) }
+
+// printEntries prints one entry a line, quoted if a part of it could go unseen.
+func printEntries(kind string, entries []string, suffix string) int {
+	for _, entry := range entries {
+		if strings.ContainsFunc(entry, func(r rune) bool { return !unicode.IsPrint(r) }) {
+			entry = strconv.Quote(entry)
+		}
+		fmt.Printf("%-9s%s%s\n", kind, entry, suffix)
+	}
+	return len(entries)
+}
+
+func (a *app) testRules(args []string) error {
+	r, err := guard.LoadRules(a.config.Home)
+	if err != nil {
+		return err
+	}
+	f := r.Examine(args[0])
+	switch {
+	case a.json:
+		return printJSON(f)
+	case f.Denied != "":
+		printEntries("denied", []string{f.Denied}, "")
+	case f.Skip != "":
+		printEntries("runs", []string{"without review: " + f.Skip}, "")
+	default:
+		printEntries("review", []string{"it is not plainly read-only, and no rule allows all of it"}, "")
+	}
+	if f.Outward != "" {
+		printEntries("outward", []string{f.Outward}, "")
+	}
+	return nil
+}
