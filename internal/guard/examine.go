@@ -22,7 +22,7 @@ func (r Rules) Examine(command string) Finding {
 	s := read(command, 0)
 	calls := s.all()
 	for _, p := range patternsOf(r.Deny) {
-		if slices.ContainsFunc(calls, p.forbids) {
+		if slices.ContainsFunc(calls, p.forbids) || slices.ContainsFunc(calls, p.withoutColon().forbids) {
 			return Finding{Denied: p.text}
 		}
 	}

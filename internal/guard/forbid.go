@@ -67,3 +67,10 @@ func hasOperands(args []word, wanted []string) bool {
 	}
 	return !slices.ContainsFunc(wanted, func(want string) bool { return want != "*" })
 }
+
+// withoutColon reads "git push:*" as other agents' rules mean it.
+func (p pattern) withoutColon() pattern {
+	last := len(p.words) - 1
+	p.words = append(p.words[:last:last], strings.TrimSuffix(p.words[last], ":*"))
+	return p
+}

@@ -18,11 +18,11 @@ type pattern struct {
 }
 
 // foreign finds what would parse as a pattern, but never match as its author meant.
-var foreign = regexp.MustCompile(`[\pC\x{a0}“”‘’]|(^| )[–—]\pL|\w:\*$`)
+var foreign = regexp.MustCompile(`[\pC\x{a0}“”‘’]|(^| )[–—]\pL| #`)
 
 func parsePattern(text string) (pattern, error) {
-	if found := foreign.FindString(strings.ReplaceAll(text, "\t", " ")); found != "" && !strings.Contains(text, "://") {
-		return pattern{}, fmt.Errorf("%q has %+q; write one line with plain spaces, dashes and quotes, such as go test *", text, found)
+	if found := foreign.FindString(strings.ReplaceAll(text, "\t", " ")); found != "" {
+		return pattern{}, fmt.Errorf("%q has %+q; write one line with plain spaces, dashes and quotes and no comment, such as go test *", text, found)
 	}
 	p := pattern{text: text}
 	for parsed, err := range syntax.NewParser().WordsSeq(strings.NewReader(text)) {

@@ -132,8 +132,8 @@ func (r *reader) visit(node syntax.Node) {
 }
 
 var (
-connection = regexp.MustCompile(`^/dev/(?:tcp|udp)/([^/]*)`)
-secretName = regexp.MustCompile(`(?i)auth|cred|key|pass|secret|token`)
+	connection = regexp.MustCompile(`^/dev/(?:tcp|udp)/([^/]*)`)
+	secretName = regexp.MustCompile(`(?i)auth|cred|key|pass|secret|token`)
 )
 
 // harmlessToRead is false of the environment at large, which holds the secrets.

@@ -40,6 +40,9 @@ const shells = "ash bash dash fish ksh sh zsh"
 
 // newCall looks through wrappers. input is the call's standard input, if that is known.
 func newCall(words []word, input *string, depth int) call {
+	if name := installedName(words[0].text); words[0].exact() && name != words[0].text {
+		words = slices.Concat([]word{literal(name)}, words[1:])
+	}
 	c := call{words: words}
 	if depth >= maxDepth {
 		c.runs, c.from = new(unknownScript()), len(words)
@@ -57,7 +60,7 @@ func newCall(words []word, input *string, depth int) call {
 	default:
 		c.unwrap(input, depth+1)
 	}
-	c.transparent = c.transparent && words[0].exact() && installedName(words[0].text) == c.program()
+	c.transparent = c.transparent && words[0].is(c.program())
 	return c
 }
 

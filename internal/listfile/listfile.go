@@ -28,6 +28,10 @@ func Decode(text string, lists []List) error {
 		return explain(err, `; write lists as in `+lists[0].Key+` = ["one", "two"], with straight quotes`)
 	}
 	for _, key := range meta.Keys() {
+		if len(key) > 1 { // for which the library has no position
+			before := text[:max(0, strings.Index(text, key[0]+"."))]
+			return fmt.Errorf("line %d: %s is not a key of this file, which has no dotted keys or [sections]", strings.Count(before, "\n")+1, key)
+		}
 		if err := meta.PrimitiveDecode(values[key[0]], &decoder{key[0], lists}); err != nil {
 			return explain(err, "")
 		}

@@ -62,11 +62,12 @@ var finders = sync.OnceValue(func() (all []finder) {
 	}
 	add(assigned+`"([^"\s]{8,})"`, assignedName)
 	add(assigned+`'([^'\s]{8,})'`, assignedName)
-	add(assigned+"([^\\s\"'`&,;]{7,}[^\\s\"'`&,;.:)\\]}])", assignedName)
+	add(`(?:^|[^\w?&-])-*`+assigned+`([^\s"'\x60,;]{7,}[^\s"'\x60,;.:)\]}])`, assignedName)
+	add(`[?&]`+assigned+`([\w%~+/=.-]{7,}[\w=-])`, assignedName)
 	for _, token := range tokens {
 		add(`\b(`+token.shape+`)`, func(groups []string) string { return nameIf(!standIn(groups[1]), token.name) })
 	}
-	add(`(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.*?)-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|(?:\s+[A-Za-z0-9+/=]{20,})+))`,
+	add(`(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:(?:-?[^-])*-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|(?:\s+[A-Za-z0-9+/=]{20,})+))`,
 		func(groups []string) string { return nameIf(keyMaterial.MatchString(groups[1]), "PRIVATE_KEY") })
 	add(`\b([a-zA-Z][a-zA-Z0-9]{0,20})(?:\+\w+)?://([^\s:/@]*):([^\s/?"'<>]{6,})@[\w\[]`, passwordName)
 	add(`(?i:\bbearer) +([\w.~+/-]{19,}[\w~+/-]=*)`,
@@ -112,7 +113,7 @@ func assignedName(groups []string) string {
 	if notSecretName.MatchString(name) || notSecretValue.MatchString(value) {
 		return ""
 	}
-	chosen := name == groups[1] || strings.Contains(name, "PASS")
+	chosen := name == groups[1] || strings.Contains(name, "PASS") && !words.MatchString(value)
 	return nameIf(random(value) || chosen && password(value), name)
 }
 
@@ -129,7 +130,7 @@ var (
 	// Marks of pages, and of what a lexer reads, are called tokens too.
 	notSecretName = regexp.MustCompile(`(PAGE|NEXT|CONTINUATION|CSRF|XSRF|CANCEL\w*|EOS|BOS|PAD)_?TOKEN$`)
 	// A path, an address, a call, an index or a field.
-	notSecretValue = regexp.MustCompile(`^(~|\.{0,2})/[a-z_.-]+/|://|^[\w.]+[(\[]|^[A-Za-z_]{1,24}\d{0,2}(\.[A-Za-z_]{1,24}\d{0,2})+$`)
+	notSecretValue = regexp.MustCompile(`^(~|\.{0,2})/[a-z_.-]+/|://|^[\w.]+[(\[]|^[&*]?[A-Za-z_]{1,24}\d{0,2}(\.([A-Za-z_]{1,24}\d{0,3}){1,2})+$|\.(json|key|pem|txt)$`)
 	standIns       = regexp.MustCompile(`^[$%<{\[*]|\$[({]|\.\.\.|…|\*\*\*|(?i:example|placeholder|change_?me|redacted|dummy|xxxxx|^your|^(my)?(password|secret)\d*$)|0{12}`)
 	// As a secret, such a word would be masked wherever it occurs.
 	commonWord = regexp.MustCompile(`^[A-Za-z][a-z]{0,11}$`)
