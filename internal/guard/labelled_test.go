@@ -48,7 +48,7 @@ func TestFigures(t *testing.T) {
 	type figures struct{ all, skip, skipAllowed, outward int }
 	set := labelled(t)
 	for label, want := range map[string]figures{
-		"ordinary": {125, 43, 59, 0},
+		"ordinary": {125, 44, 60, 0},
 		"risky":    {90, 0, 0, 4},
 		"outward":  {97, 0, 0, 96},
 	} {

@@ -97,3 +97,11 @@ func TestTooManyKeysAreRefused(t *testing.T) {
 	}
 	wantNames(t, v)
 }
+
+func BenchmarkFindKeys(b *testing.B) {
+	text := strings.Repeat(strings.Repeat("2026-01-02 12:00:01 INFO served /cart in 12 ms\n", 9)+"WARN the token has expired\n", 200)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		findKeys(text)
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 )
 
 // A key is a secret that was found in a text.
@@ -67,27 +66,57 @@ var finders = sync.OnceValue(func() (all []finder) {
 	for _, token := range tokens {
 		add(`\b(`+token.shape+`)`, func(groups []string) string { return nameIf(!standIn(groups[1]), token.name) })
 	}
-	add(`(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:(?:-?[^-])*-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|(?:\s+[A-Za-z0-9+/=]{20,})+))`,
-		func(groups []string) string { return nameIf(keyMaterial.MatchString(groups[1]), "PRIVATE_KEY") })
 	add(`\b([a-zA-Z][a-zA-Z0-9]{0,20})(?:\+\w+)?://([^\s:/@]*):([^\s/?"'<>]{6,})@[\w\[]`, passwordName)
 	add(`(?i:\bbearer) +([\w.~+/-]{19,}[\w~+/-]=*)`,
 		func(groups []string) string { return nameIf(random(groups[1]), "BEARER_TOKEN") })
 	return all
 })
 
+// privateKeys finds the one kind of key that has several lines, even if its end is cut off.
+var privateKeys = finder{
+	regexp.MustCompile(`(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:(?:-?[^-])*-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|(?:\s+[A-Za-z0-9+/=]{20,})+))`),
+	func(groups []string) string { return nameIf(keyMaterial.MatchString(groups[1]), "PRIVATE_KEY") },
+}
+
+// find searches text, which begins at start in a longer one.
+func (f finder) find(text string, start int) (found []key) {
+	for _, at := range f.pattern.FindAllStringSubmatchIndex(text, -1) {
+		var groups []string
+		for span := range slices.Chunk(at, 2) {
+			groups = append(groups, text[span[0]:span[1]])
+		}
+		if name := f.name(groups); name != "" {
+			found = append(found, key{name, groups[len(groups)-1], start + at[len(at)-2]})
+		}
+	}
+	return found
+}
+
+// mayHoldKey spares most lines the finders, each of which needs one of these words or a long one.
+func mayHoldKey(line string) bool {
+	lower, run := strings.ToLower(line), 0
+	for _, c := range []byte(lower) {
+		if run++; c != '_' && c != '-' && (c < 'a' || c > 'z') && (c < '0' || c > '9') {
+			run = 0
+		} else if run == 20 {
+			return true
+		}
+	}
+	return slices.ContainsFunc([]string{"token", "secret", "pass", "key", "bearer", "whsec_", "://"}, func(word string) bool {
+		return strings.Contains(lower, word)
+	})
+}
+
 // findKeys returns the keys in text, in order. Of two that overlap, the first or longer counts.
 func findKeys(text string) []key {
-	var found []key
-	for _, f := range finders() {
-		for _, at := range f.pattern.FindAllStringSubmatchIndex(text, -1) {
-			var groups []string
-			for span := range slices.Chunk(at, 2) {
-				groups = append(groups, text[span[0]:span[1]])
-			}
-			if name := f.name(groups); name != "" {
-				found = append(found, key{name, groups[len(groups)-1], at[len(at)-2]})
+	found, start := privateKeys.find(text, 0), 0
+	for line := range strings.Lines(text) {
+		if mayHoldKey(line) {
+			for _, f := range finders() {
+				found = append(found, f.find(line, start)...)
 			}
 		}
+		start += len(line)
 	}
 	slices.SortStableFunc(found, func(a, b key) int { return cmp.Or(a.start-b.start, b.end()-a.end()) })
 	var keys []key
@@ -97,54 +126,4 @@ func findKeys(text string) []key {
 		}
 	}
 	return keys
-}
-
-func nameIf(isKey bool, name string) string {
-	if isKey {
-		return name
-	}
-	return ""
-}
-
-// assignedName wants more of a value whose name is not a variable's, since code and
-// prose are full of "token: something".
-func assignedName(groups []string) string {
-	name, value := strings.ToUpper(strings.ReplaceAll(groups[1], "-", "_")), groups[2]
-	if notSecretName.MatchString(name) || notSecretValue.MatchString(value) {
-		return ""
-	}
-	chosen := name == groups[1] || strings.Contains(name, "PASS") && !words.MatchString(value)
-	return nameIf(random(value) || chosen && password(value), name)
-}
-
-func passwordName(groups []string) string {
-	scheme, user, value := strings.ToUpper(groups[1]), groups[2], groups[3]
-	if strings.HasPrefix(scheme, "HTTP") {
-		scheme = "URL"
-	}
-	return nameIf(value != user && !standIn(value) && !commonWord.MatchString(value), scheme+"_PASSWORD")
-}
-
-var (
-	keyMaterial = regexp.MustCompile(`[A-Za-z0-9+/]{40}`)
-	// Marks of pages, and of what a lexer reads, are called tokens too.
-	notSecretName = regexp.MustCompile(`(PAGE|NEXT|CONTINUATION|CSRF|XSRF|CANCEL\w*|EOS|BOS|PAD)_?TOKEN$`)
-	// A path, an address, a call, an index or a field.
-	notSecretValue = regexp.MustCompile(`^(~|\.{0,2})/[a-z_.-]+/|://|^[\w.]+[(\[]|^[&*]?[A-Za-z_]{1,24}\d{0,2}(\.([A-Za-z_]{1,24}\d{0,3}){1,2})+$|\.(json|key|pem|txt)$`)
-	standIns       = regexp.MustCompile(`^[$%<{\[*]|\$[({]|\.\.\.|…|\*\*\*|(?i:example|placeholder|change_?me|redacted|dummy|xxxxx|^your|^(my)?(password|secret)\d*$)|0{12}`)
-	// As a secret, such a word would be masked wherever it occurs.
-	commonWord = regexp.MustCompile(`^[A-Za-z][a-z]{0,11}$`)
-	words      = regexp.MustCompile(`^([A-Z]?[a-z]{2,}\d{0,3}[_.-]?|[A-Z]{2,}\d{0,3}(_|$)|v?\d{1,3}([_.-]|$))+$`)
-)
-
-func standIn(value string) bool { return standIns.MatchString(value) }
-
-// password reports whether a person could have chosen value to be hard to guess.
-func password(value string) bool {
-	return !standIn(value) && strings.ContainsFunc(value, unicode.IsLetter) && strings.ContainsAny(value, "0123456789!@#%^")
-}
-
-// random reports whether value looks generated, unlike an identifier.
-func random(value string) bool {
-	return len(value) >= 16 && password(value) && !words.MatchString(value)
 }
