@@ -3,21 +3,39 @@
 package admin
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+
 	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/config"
 	"github.com/dogged/dogged/internal/engine"
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model/modeltest"
 	"github.com/dogged/dogged/internal/setup"
+	"github.com/dogged/dogged/internal/usage"
 	"github.com/dogged/dogged/internal/users"
 )
 
-// Admin is safe for concurrent use. Every field is required.
+const (
+	defaultDays = 30
+	maxDays     = 366
+)
+
+// Admin is safe for concurrent use. Every exported field is required.
 type Admin struct {
 	Config  *config.Config
 	Engine  *engine.Engine
 	Users   *users.Users
 	Version string
 	Dir     string // where the server was started
+
+	book     usage.Book
+	mu       sync.Mutex
+	standIns []*modeltest.Server
 }
 
 // Me never fails: with unusable settings the page must still open, to mend them.
@@ -43,4 +61,31 @@ func roleOf(p event.Person) api.Role {
 		return api.Owner
 	}
 	return api.Member
+}
+
+// Usage reports on the last days, today included.
+func (a *Admin) Usage(ctx context.Context, days int) (api.Usage, error) {
+	if days < 0 || days > maxDays {
+		return api.Usage{}, invalid(fmt.Errorf("the days must be from 1 to %d", maxDays))
+	}
+	now := a.Engine.Now()
+	u, err := a.book.Report(ctx, a.Engine.Store, now, cmp.Or(days, defaultDays))
+	if err != nil {
+		return u, err
+	}
+	u.DailyLimit = a.Engine.DailyLimit
+	u.Today, err = a.Engine.Store.SpentOn(ctx, now)
+	return u, err
+}
+
+func invalid(err error) error { return &api.Error{Code: api.Invalid, Message: err.Error()} }
+
+func notFound(err error) error { return &api.Error{Code: api.NotFound, Message: err.Error()} }
+
+// refusal takes any error but the disk's to be the caller's to mend.
+func refusal(err error) error {
+	if _, disk := errors.AsType[*fs.PathError](err); disk || err == nil {
+		return err
+	}
+	return invalid(err)
 }

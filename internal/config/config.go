@@ -49,6 +49,7 @@ type Config struct {
 	file   map[string]string
 	flags  map[string]string
 	hidden []string // keys whose variables do not apply
+	unset  bool     // no variable applies
 }
 
 // Load reads the file in the home folder, if there is one. Flags holds those
@@ -77,7 +78,7 @@ func (c *Config) Get(key string) Setting {
 	if text, given := c.flags[flag]; given {
 		return Setting{Text: strings.TrimSpace(text), Layer: Flag, Origin: "--" + flag}
 	}
-	if slices.Contains(c.hidden, key) {
+	if c.unset || slices.Contains(c.hidden, key) {
 		return c.InFile(key)
 	}
 	if text := strings.TrimSpace(c.getenv(variable)); text != "" {

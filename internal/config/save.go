@@ -29,6 +29,9 @@ func (c *Config) Fresh() (*Config, error) {
 // OnlyFile returns the settings as a process with no flags or DOGGED_* variables would have them.
 func (c *Config) OnlyFile() *Config { return c.With(nil, Keys...) }
 
+// Defaults returns the settings of a person who has set none. Keys still apply.
+func (c *Config) Defaults() *Config { return &Config{Home: c.Home, getenv: c.getenv, unset: true} }
+
 // Save changes settings in the file, and leaves the rest of it as the person wrote
 // it. Empty text removes a setting. Nothing is written unless accept takes the result.
 func (c *Config) Save(changes map[string]string, accept func(*Config) error) error {
@@ -74,7 +77,12 @@ func withSetting(text, key, value string) string {
 	for at < len(text) {
 		m := statement.FindStringSubmatch(text[at:])
 		if m == nil {
-			break
+			line, _, _ := strings.Cut(text[at:], "\n")
+			if strings.HasPrefix(strings.TrimSpace(line), "[") {
+				break
+			}
+			at += len(line) + 1 // a model's setting, written without a table
+			continue
 		}
 		before, after, comment := text[:at], text[at+len(m[0]):], strings.TrimSpace(m[3])
 		switch {

@@ -70,9 +70,11 @@ func (s *Server) Run(ctx context.Context) error {
 	}
 	defer published.Close()
 	d := desk.New(s.Engine, s.Config, host)
+	manager := &admin.Admin{Config: s.Config, Engine: s.Engine, Users: s.Users, Version: s.Version, Dir: s.Dir}
+	defer manager.Close()
 	handler := server.Handler(server.Options{
 		Service: d.As, Viewer: d.Viewer, Page: web.Page(),
-		Admin:        &admin.Admin{Config: s.Config, Engine: s.Engine, Users: s.Users, Version: s.Version, Dir: s.Dir},
+		Admin:        manager,
 		Authenticate: s.Users.Authenticate, SignIns: signIns, Hosts: s.AllowedHosts, Log: s.Log,
 	})
 	s.Ready(address, api.Link{Code: signIns.NewCode(session.Owner)}.At(s.URL(address)))

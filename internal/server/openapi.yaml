@@ -349,6 +349,184 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Me"}}}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/usage:
+    get:
+      operationId: usage
+      summary: Say what model calls have cost, and why they missed the cache.
+      parameters:
+        - {name: days, in: query, description: "How many, today included. 30 if absent or 0.", schema: {type: integer, minimum: 0, maximum: 366}}
+      responses:
+        "200":
+          description: The usage.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Usage"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/providers:
+    get:
+      operationId: providers
+      summary: List the services that models run on.
+      responses:
+        "200":
+          description: The providers.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Providers"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/providers/{name}/key:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    put:
+      operationId: saveKey
+      summary: Save a provider's key, for whenever its variable is not set. Owner only.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewKey"}}}
+      responses:
+        "204": {description: Saved.}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: removeKey
+      summary: Forget a saved key. Owner only.
+      responses:
+        "204": {description: Forgotten.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/models/test:
+    post:
+      operationId: testModel
+      summary: Make one call of a few tokens, and save nothing. Owner only.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ModelTest"}}}
+      responses:
+        "200":
+          description: How it went.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ModelTested"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/settings:
+    get:
+      operationId: settings
+      summary: Get the defaults of new sessions.
+      responses:
+        "200":
+          description: The settings.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Settings"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    patch:
+      operationId: saveSettings
+      summary: Save settings in config.toml, all or none. Owner only.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SettingsChange"}}}
+      responses:
+        "200":
+          description: The settings as they are now.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Settings"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/folders:
+    get:
+      operationId: folder
+      summary: List the folders in one of the server's. Owner only.
+      parameters:
+        - {name: path, in: query, description: "Absolute, or from ~. Where the server started if absent.", schema: {type: string}}
+      responses:
+        "200":
+          description: The folder.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Folder"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/demo:
+    post:
+      operationId: demo
+      summary: Start the sample project's goal in a temporary folder. Owner only.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewDemo"}}}
+      responses:
+        "200":
+          description: Its session.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/users:
+    get:
+      operationId: users
+      summary: List the users, the owner first.
+      responses:
+        "200":
+          description: The users.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Users"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: addUser
+      summary: Add a member. Owner only.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewUser"}}}
+      responses:
+        "200":
+          description: The member and their token.
+          content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/users/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    delete:
+      operationId: removeUser
+      summary: Revoke a member's token and sign-ins. Owner only.
+      responses:
+        "204": {description: Removed.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/secrets:
+    get:
+      operationId: secrets
+      summary: List the secrets, without their values. Owner only.
+      responses:
+        "200":
+          description: The secrets.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Secrets"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/secrets/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    put:
+      operationId: setSecret
+      summary: Set a secret and its limits. Owner only.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SecretChange"}}}
+      responses:
+        "204": {description: Saved.}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: removeSecret
+      summary: Delete a secret. Owner only.
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/rules:
+    get:
+      operationId: rules
+      summary: Get the standing rules for review.
+      responses:
+        "200":
+          description: The rules.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Rules"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    patch:
+      operationId: changeRules
+      summary: Remove rules and add others, all or none. Owner only.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/RulesChange"}}}
+      responses:
+        "200":
+          description: The rules as they are now.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Rules"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -357,6 +535,7 @@ components:
 
   parameters:
     id: {name: id, in: path, required: true, description: "A session's id, or its first letters.", schema: {type: string}}
+    name: {name: name, in: path, required: true, schema: {type: string}}
     card: {name: card, in: path, required: true, description: A card's id., schema: {type: string}}
 
   responses:
@@ -737,3 +916,207 @@ components:
             computer: {type: string}
             review: {type: string}
             limits: {$ref: "#/components/schemas/Limits"}
+
+    # Managing the server
+
+    Providers:
+      type: object
+      required: [providers]
+      properties:
+        providers: {type: array, items: {$ref: "#/components/schemas/Provider"}}
+    Provider:
+      type: object
+      required: [name, base_url, models, key_variable, key_optional, key]
+      properties:
+        name: {type: string}
+        base_url: {type: string, description: "Empty if the person must give one."}
+        models: {type: array, items: {type: string}, description: "Those with a known price and window, the default first."}
+        key_variable: {type: string}
+        key_optional: {type: boolean}
+        key: {type: string, enum: [none, saved, variable], description: "Where its key comes from. The key itself is never given out."}
+    NewKey:
+      type: object
+      additionalProperties: false
+      required: [key]
+      properties:
+        key: {type: string}
+    ModelTest:
+      type: object
+      additionalProperties: false
+      required: [model]
+      properties:
+        model: {type: string, description: "PROVIDER/NAME"}
+        base_url: {type: string}
+        key: {type: string, description: "If absent, the one that the server has."}
+    ModelTested:
+      type: object
+      required: [ok, seconds]
+      properties:
+        ok: {type: boolean}
+        fault: {type: string, enum: [transient, unreachable, quota, no_credit, bad_key, overflow, rejected]}
+        message: {type: string}
+        seconds: {type: number}
+    Settings:
+      type: object
+      required: [path, settings]
+      properties:
+        path: {type: string, description: "Of the file that keeps them."}
+        settings: {type: array, items: {$ref: "#/components/schemas/Setting"}}
+    Setting:
+      description: Its values are written as its flag would be.
+      type: object
+      required: [key, saved, default, value]
+      properties:
+        key: {type: string}
+        saved: {type: string, description: "In the file, or empty."}
+        default: {type: string}
+        value: {type: string, description: "What a new session gets."}
+        choices: {type: array, items: {type: string}}
+        override: {type: string, description: "The server's flag or variable that beats the file."}
+        restart: {type: boolean, description: "The value waits for the server's next start."}
+    SettingsChange:
+      description: A new model drops the old one's base_url, price and context_window, unless they are given again.
+      type: object
+      additionalProperties: false
+      required: [settings]
+      properties:
+        settings: {type: object, additionalProperties: {type: string}, description: "By key. Empty text removes one."}
+    Folder:
+      type: object
+      required: [path, folders, more]
+      properties:
+        path: {type: string}
+        parent: {type: string}
+        folders: {type: array, items: {$ref: "#/components/schemas/Subfolder"}, description: "By name, without hidden ones."}
+        more: {type: boolean, description: "There are too many to list."}
+    Subfolder:
+      type: object
+      required: [name, path, repository]
+      properties:
+        name: {type: string}
+        path: {type: string}
+        repository: {type: boolean, description: "It has a .git."}
+    NewDemo:
+      type: object
+      additionalProperties: false
+      properties:
+        scripted: {type: boolean, description: "Use the stand-in even if a model is ready."}
+    Users:
+      type: object
+      required: [users]
+      properties:
+        users: {type: array, items: {$ref: "#/components/schemas/User"}}
+    User:
+      type: object
+      required: [name, role]
+      properties:
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        token: {type: string, description: "Only in the reply that adds a member."}
+    NewUser:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {type: string}
+    Secrets:
+      type: object
+      required: [secrets]
+      properties:
+        secrets: {type: array, items: {$ref: "#/components/schemas/Secret"}}
+    Secret:
+      description: An empty list sets no limit.
+      type: object
+      required: [name, hosts, agents]
+      properties:
+        name: {type: string}
+        hosts: {$ref: "#/components/schemas/Strings"}
+        agents: {$ref: "#/components/schemas/Strings"}
+    SecretChange:
+      description: The limits are always replaced.
+      type: object
+      additionalProperties: false
+      properties:
+        value: {type: string, description: "If absent, a secret that exists keeps its own."}
+        hosts: {$ref: "#/components/schemas/Strings"}
+        agents: {$ref: "#/components/schemas/Strings"}
+    Rules:
+      description: All but notes are patterns of commands.
+      type: object
+      required: [allow, deny, outward, notes]
+      properties:
+        allow: {$ref: "#/components/schemas/Strings"}
+        deny: {$ref: "#/components/schemas/Strings"}
+        outward: {$ref: "#/components/schemas/Strings"}
+        notes: {$ref: "#/components/schemas/Strings"}
+    RulesChange:
+      type: object
+      additionalProperties: false
+      properties:
+        add: {type: array, items: {$ref: "#/components/schemas/Rule"}}
+        remove: {type: array, items: {$ref: "#/components/schemas/Rule"}}
+    Rule:
+      type: object
+      additionalProperties: false
+      required: [kind, text]
+      properties:
+        kind: {type: string, enum: [allow, deny, outward, notes]}
+        text: {type: string}
+
+    # Usage
+
+    Usage:
+      description: By the logs of the sessions that still exist.
+      type: object
+      required: [total, today, daily_limit, days, agents, models, sessions, causes, misses]
+      properties:
+        total: {$ref: "#/components/schemas/Used"}
+        today: {type: number, description: "From the ledger, so with deleted sessions and calls under way."}
+        daily_limit: {type: number}
+        days: {type: array, items: {$ref: "#/components/schemas/Share"}, description: "Every day, oldest first, named YYYY-MM-DD in the server's zone."}
+        agents: {type: array, items: {$ref: "#/components/schemas/Share"}, description: "Dearest first."}
+        models: {type: array, items: {$ref: "#/components/schemas/Share"}, description: "Dearest first."}
+        sessions: {type: array, items: {$ref: "#/components/schemas/SessionUsage"}, description: "The dearest 100, each with its judges."}
+        causes: {type: array, items: {$ref: "#/components/schemas/MissTotal"}, description: "Of all misses, the most tokens first."}
+        misses: {type: array, items: {$ref: "#/components/schemas/Miss"}, description: "The last 500, newest first."}
+    Used:
+      type: object
+      required: [calls, usd, tokens, hit_rate]
+      properties:
+        calls: {type: integer}
+        usd: {type: number}
+        tokens: {$ref: "#/components/schemas/Tokens"}
+        hit_rate: {type: number, description: "The share of input that was read from the cache."}
+        unpriced: {type: boolean, description: "A model had no price, so usd is not the whole cost."}
+    Share:
+      type: object
+      required: [name, used]
+      properties:
+        name: {type: string}
+        used: {$ref: "#/components/schemas/Used"}
+    SessionUsage:
+      type: object
+      required: [id, title, used, context, window]
+      properties:
+        id: {type: string}
+        title: {type: string}
+        used: {$ref: "#/components/schemas/Used"}
+        context: {type: integer, description: "The tokens of its last call, or 0 after a compaction."}
+        window: {type: integer}
+    Cause: {type: string, enum: [first_call, expiry, compaction, model_change, unexplained]}
+    Miss:
+      type: object
+      required: [session, title, time, cause, tokens]
+      properties:
+        session: {type: string, description: "For a judge's call, its parent."}
+        title: {type: string}
+        time: {type: string, format: date-time}
+        cause: {$ref: "#/components/schemas/Cause"}
+        tokens: {type: integer, description: "Those that were not read from the cache."}
+    MissTotal:
+      type: object
+      required: [cause, count, tokens]
+      properties:
+        cause: {$ref: "#/components/schemas/Cause"}
+        count: {type: integer}
+        tokens: {type: integer}

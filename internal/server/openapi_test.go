@@ -125,6 +125,30 @@ func TestTheDescribedFieldsAreThoseOfTheTypes(t *testing.T) {
 		api.Undone{},
 		api.Command{},
 		api.Delta{},
+		api.Log{},
+		api.ReadMark{},
+		api.EventFrame{},
+		api.DeltaFrame{},
+		api.DeletedFrame{},
+		api.SignIn{},
+		api.SignedIn{},
+		api.Link{},
+		api.Me{},
+		api.Provider{},
+		api.NewKey{},
+		api.ModelTest{},
+		api.ModelTested{},
+		api.Settings{},
+		api.SettingsChange{},
+		api.Folder{},
+		api.NewDemo{},
+		api.User{},
+		api.NewUser{},
+		api.Secret{},
+		api.SecretChange{},
+		api.Rules{},
+		api.RulesChange{},
+		api.Usage{},
 	} {
 		goType := reflect.TypeOf(v)
 		compareFields(t, goType.Name(), goType, schemas[goType.Name()].Value)
@@ -133,6 +157,7 @@ func TestTheDescribedFieldsAreThoseOfTheTypes(t *testing.T) {
 
 func compareFields(t *testing.T, path string, goType reflect.Type, schema *openapi3.Schema) {
 	switch {
+	case goType == reflect.TypeFor[event.Event](): // which writes its own JSON
 	case goType.Kind() == reflect.Pointer:
 		compareFields(t, path, goType.Elem(), schema)
 	case goType.Kind() == reflect.Slice && schema.Items != nil:

@@ -44,6 +44,19 @@ var routes = map[string]methods{
 	"/v1/sessions/{id}/typing":              {"POST": typing},
 	"/v1/sessions/{id}/blobs/{name}":        {"GET": blob},
 	"/v1/sessions/{id}/outputs/{name}":      {"GET": output},
+
+	"/v1/usage":                {"GET": usage},
+	"/v1/providers":            {"GET": providers},
+	"/v1/providers/{name}/key": {"PUT": owned(taking(saveKey)), "DELETE": owned(removeKey)},
+	"/v1/models/test":          {"POST": owned(taking(testModel))},
+	"/v1/settings":             {"GET": settings, "PATCH": owned(taking(saveSettings))},
+	"/v1/folders":              {"GET": owned(folder)},
+	"/v1/demo":                 {"POST": owned(taking(demo))},
+	"/v1/users":                {"GET": listUsers, "POST": owned(taking(addUser))},
+	"/v1/users/{name}":         {"DELETE": owned(removeUser)},
+	"/v1/secrets":              {"GET": owned(secrets)},
+	"/v1/secrets/{name}":       {"PUT": owned(taking(setSecret)), "DELETE": owned(removeSecret)},
+	"/v1/rules":                {"GET": rules, "PATCH": owned(taking(changeRules))},
 }
 
 func (c *call) session() string { return c.PathValue("id") }

@@ -1,6 +1,6 @@
 // Package server puts an api.Service on HTTP, as openapi.yaml describes. It
-// decides who is asking and how much they may send. What they may do is for the
-// Service to decide.
+// decides who is asking and how much they may send. What they may do to a session is
+// for the Service to decide.
 package server
 
 import (

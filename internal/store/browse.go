@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"github.com/dogged/dogged/internal/event"
 )
@@ -54,4 +55,35 @@ func (s *Store) Unread(ctx context.Context, id, user string, types ...string) (u
 func (s *Store) NamesBlob(ctx context.Context, id, name string) (bool, error) {
 	found, err := column(ctx, s.readers, `SELECT name FROM uses WHERE session = ? AND kind = ? AND name = ?`, id, blobs, name)
 	return len(found) > 0, s.explain(err)
+}
+
+// After returns a session's first events of some types after a Seq.
+func (s *Store) After(ctx context.Context, id string, seq int64, limit int, types ...string) ([]event.Event, error) {
+	events, err := s.read(ctx, id, `seq > ? AND `+ofTypes+` ORDER BY seq LIMIT ?`, seq, jsonList(types), limit)
+	return events, s.explain(err)
+}
+
+// Active is a session, or the child of one, that has been appended to.
+type Active struct {
+	ID, Parent, Title string
+	Head              int64
+}
+
+// UpdatedSince lists the sessions with an event from that time on, and the parents of those.
+func (s *Store) UpdatedSince(ctx context.Context, since time.Time) (list []Active, err error) {
+	defer func() { err = s.explain(err) }()
+	rows, err := s.readers.QueryContext(ctx, `SELECT id, parent, title, head FROM sessions
+		WHERE updated >= ?1 OR id IN (SELECT parent FROM sessions WHERE parent != '' AND updated >= ?1)`, since.UnixMilli())
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var a Active
+		if err := rows.Scan(&a.ID, &a.Parent, &a.Title, &a.Head); err != nil {
+			return nil, err
+		}
+		list = append(list, a)
+	}
+	return list, rows.Err()
 }

@@ -19,6 +19,9 @@ import (
 
 const ownerName = "owner"
 
+// ErrNotFound means that no member has that name.
+var ErrNotFound = errors.New("there is no user")
+
 // validName keeps names plain: the model reads them beside each message, so one
 // must not be able to pass for another.
 var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,31}$`)
@@ -95,7 +98,7 @@ func (u *Users) Remove(name string) error {
 	}
 	return u.change(func(members []member) ([]member, error) {
 		if !slices.ContainsFunc(members, named(name)) {
-			return nil, fmt.Errorf("there is no user named %q: list the users to see their names", name)
+			return nil, fmt.Errorf("%w named %q: list the users to see their names", ErrNotFound, name)
 		}
 		return slices.DeleteFunc(members, named(name)), nil
 	})
