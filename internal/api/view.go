@@ -22,8 +22,8 @@ type Viewer interface {
 	Typing(ctx context.Context, id string) error
 	// Blob writes an image or a file that the session's log names.
 	Blob(ctx context.Context, id, name string, w io.Writer) error
-	// Output writes all that is kept of a command whose event has only a part. Its
-	// name is "out" and the Seq at which the tool call or check started.
+	// Output writes all that is kept of a tool call or check: by the Seq at which it
+	// ended, or by the name that the log gives its file, such as out12.
 	Output(ctx context.Context, id, name string, w io.Writer) error
 }
 

@@ -6,15 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
-	"os"
-	"path/filepath"
-	"regexp"
 
 	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/event"
-	"github.com/dogged/dogged/internal/output"
 )
 
 const (
@@ -24,8 +19,6 @@ const (
 
 // news are the events that make a session unread.
 var news = []string{event.TurnEnded{}.Type(), event.GoalStopped{}.Type(), event.CardSent{}.Type()}
-
-var outputName = regexp.MustCompile(`^out\d{1,18}$`)
 
 // Viewer returns one person's view of all sessions.
 func (d *Desk) Viewer(p event.Person) api.Viewer { return service{Desk: d, person: p} }
@@ -77,28 +70,5 @@ func (s service) Blob(ctx context.Context, prefix, name string, w io.Writer) err
 	if err == nil {
 		_, err = w.Write(data)
 	}
-	return err
-}
-
-func (s service) Output(ctx context.Context, prefix, name string, w io.Writer) error {
-	if !outputName.MatchString(name) {
-		return invalid(fmt.Errorf(`%q is not an output's name: give "out" and the seq at which its step started, as in out12`, name))
-	}
-	id, err := s.find(ctx, prefix)
-	if err != nil {
-		return err
-	}
-	path := filepath.Join(s.engine.Store.OutputDir(id), name)
-	file, err := os.Open(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && output.Expired(path):
-		return &api.Error{Code: api.NotFound, Message: "that output has expired; raise keep_outputs to keep them longer"}
-	case errors.Is(err, fs.ErrNotExist):
-		return &api.Error{Code: api.NotFound, Message: fmt.Sprintf("there is no output %s: a short one is whole in its event", name)}
-	case err != nil:
-		return err
-	}
-	defer file.Close()
-	_, err = io.Copy(w, file)
 	return err
 }

@@ -129,21 +129,24 @@ func TestEachUserHasTheirOwnUnread(t *testing.T) {
 }
 
 func TestImagesAndWholeOutputsCanBeFetched(t *testing.T) {
-	s := scripted(t, modeltest.Shell("seq 100000"), modeltest.Say("Done."))
+	s := scripted(t, modeltest.Shell("seq 100000"), modeltest.Shell("echo short"), modeltest.Say("Done."))
 	var picture bytes.Buffer
 	s.must(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))))
 	id := s.create()
 	s.talk(id, api.Message{ID: "m1", Text: "Count.", Files: []api.File{{Name: "a.png", Data: picture.Bytes()}}})
 	path := "GET /v1/sessions/" + id
-	log := ask[api.Log](s.caller, path+"/log?types=message_received,tool_started", nil).Events
+	log := ask[api.Log](s.caller, path+"/log?types=message_received,tool_started,tool_ended", nil).Events
 
 	blob := log[0].Body.(event.MessageReceived).Attachments[0].Image.Blob
 	s.want(200, "PNG", path+"/blobs/"+blob, nil)
 	s.want(404, "no image", "GET /v1/sessions/"+s.create()+"/blobs/"+blob, nil)
 
 	s.want(200, "\n49999\n50000\n", fmt.Sprintf("%s/outputs/out%d", path, log[1].Seq), nil)
-	s.want(404, "whole in its event", path+"/outputs/out1", nil)
-	s.want(400, "out12", path+"/outputs/token", nil)
+	s.want(200, "\n49999\n50000\n", fmt.Sprintf("%s/outputs/%d", path, log[2].Seq), nil)
+	s.want(200, "short\n", fmt.Sprintf("%s/outputs/%d", path, log[4].Seq), nil)
+	for _, name := range []string{"out1", "1", "9999", "token"} {
+		s.want(404, "no such output", path+"/outputs/"+name, nil)
+	}
 }
 
 func TestUsageAgreesWithTheSessions(t *testing.T) {

@@ -287,10 +287,10 @@ paths:
   /v1/sessions/{id}/outputs/{name}:
     parameters:
       - {$ref: "#/components/parameters/id"}
-      - {name: name, in: path, required: true, description: '"out" and the seq at which the tool call or check started.', schema: {type: string}}
+      - {name: name, in: path, required: true, description: 'The seq of its tool_ended or check_ended, or a name from the log such as out12.', schema: {type: string}}
     get:
       operationId: output
-      summary: Download all that is kept of a command whose event has only a part.
+      summary: Download all that is kept of a tool call's or a check's output.
       responses:
         "200": {$ref: "#/components/responses/Download"}
         default: {$ref: "#/components/responses/Failure"}

@@ -1,0 +1,100 @@
+import { messages } from "../../i18n";
+
+export const t = messages({
+  en: {
+    fallback_model: "Fallback model",
+    fallback_model_about: "Takes over while the first cannot be used. Write it as PROVIDER/NAME.",
+    max_usd: "Cost",
+    max_usd_about: "In US dollars. No call starts unless its worst case fits.",
+    max_tokens: "Tokens",
+    max_tokens_about: "Input and output, such as 2M. A model with no price always has this limit.",
+    max_rounds: "Rounds",
+    max_rounds_about: "A round is one turn of work, and then the checks.",
+    max_time: "Working time",
+    max_time_about: "Such as 90m or 8h. Pauses and waits do not count.",
+    check_timeout: "Time for one check",
+    check_timeout_about: "A check that runs longer fails.",
+    daily_usd: "Daily cost",
+    daily_usd_about: "In US dollars. Once it is reached, work waits until midnight.",
+    computer: "Computer",
+    computer_about: "Where the agent's commands run.",
+    review: "Reviewed by",
+    review_about: "Who weighs a command before it runs.",
+    sandbox: "A sandbox",
+    host: "This machine, unconfined",
+    container: "A container",
+    vm: "A virtual machine",
+    model: "A model",
+    all: "A model, skipping none",
+    person: "You",
+    off: "Nobody",
+  },
+  zh: {
+    fallback_model: "备用模型",
+    fallback_model_about: "主模型无法使用时接替工作。格式为 PROVIDER/NAME。",
+    max_usd: "费用",
+    max_usd_about: "以美元计。只有最坏情况也不超额时才会发起调用。",
+    max_tokens: "Token",
+    max_tokens_about: "输入与输出合计，例如 2M。价格未知的模型始终受此限制。",
+    max_rounds: "轮数",
+    max_rounds_about: "一轮包括一次工作和随后的检查。",
+    max_time: "工作时长",
+    max_time_about: "例如 90m 或 8h。暂停和等待不计入。",
+    check_timeout: "单项检查时限",
+    check_timeout_about: "超时的检查视为未通过。",
+    daily_usd: "每日费用",
+    daily_usd_about: "以美元计。达到后，工作将等到午夜再继续。",
+    computer: "运行环境",
+    computer_about: "智能体的命令在哪里运行。",
+    review: "审核方式",
+    review_about: "命令运行前由谁审核。",
+    sandbox: "沙箱",
+    host: "本机（无隔离）",
+    container: "容器",
+    vm: "虚拟机",
+    model: "模型审核",
+    all: "模型审核每条命令",
+    person: "由你审核",
+    off: "不审核",
+  },
+  vi: {
+    fallback_model: "Mô hình dự phòng",
+    fallback_model_about: "Thay thế khi mô hình chính không dùng được. Viết dạng PROVIDER/NAME.",
+    max_usd: "Chi phí",
+    max_usd_about: "Tính bằng đô la Mỹ. Chỉ gọi khi trường hợp tốn nhất vẫn trong giới hạn.",
+    max_tokens: "Token",
+    max_tokens_about: "Gồm đầu vào và đầu ra, ví dụ 2M. Mô hình chưa rõ giá luôn có giới hạn này.",
+    max_rounds: "Số vòng",
+    max_rounds_about: "Mỗi vòng gồm một lượt làm việc rồi đến các kiểm tra.",
+    max_time: "Thời gian làm việc",
+    max_time_about: "Ví dụ 90m hoặc 8h. Không tính lúc tạm dừng và chờ.",
+    check_timeout: "Thời gian cho một kiểm tra",
+    check_timeout_about: "Kiểm tra chạy lâu hơn sẽ bị coi là không đạt.",
+    daily_usd: "Chi phí mỗi ngày",
+    daily_usd_about: "Tính bằng đô la Mỹ. Khi chạm mức này, công việc chờ đến nửa đêm.",
+    computer: "Môi trường chạy",
+    computer_about: "Nơi chạy các lệnh của tác tử.",
+    review: "Cách duyệt",
+    review_about: "Ai xem xét một lệnh trước khi nó chạy.",
+    sandbox: "Hộp cát",
+    host: "Máy này, không cách ly",
+    container: "Container",
+    vm: "Máy ảo",
+    model: "Mô hình duyệt",
+    all: "Mô hình duyệt mọi lệnh",
+    person: "Bạn duyệt",
+    off: "Không duyệt",
+  },
+});
+
+type Described<Name> = Name extends `${infer Setting}_about` ? Setting : never;
+
+/** A setting that the page has words for. */
+export type Key = Described<keyof typeof t.all.en>;
+
+const choices = ["sandbox", "host", "container", "vm", "model", "all", "person", "off"] as const;
+
+export function choiceName(choice: string): string {
+  const known = choices.find((name) => name === choice);
+  return known ? t(known) : choice;
+}
