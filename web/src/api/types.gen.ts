@@ -14,6 +14,9 @@ export declare namespace api {
     replace?: boolean;
   }
 
+  /** Cause is why a call missed the cache, as far as the log shows. */
+  type Cause = "first_call" | "expiry" | "compaction" | "model_change" | "unexplained";
+
   /** Code classifies an Error. */
   type Code = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "too_many" | "internal";
 
@@ -71,6 +74,18 @@ export declare namespace api {
     data: string;
   }
 
+  /** Folder is a folder on the server. */
+  interface Folder {
+    /** absolute, with links resolved */
+    path: string;
+    /** absent at the root */
+    parent?: string;
+    /** by name, without hidden ones */
+    folders: api.Subfolder[];
+    /** there are too many to list */
+    more: boolean;
+  }
+
   /** Goal is a goal as a person writes it. In an edit, a part that is nil or "" stays as it is, and an empty list or Metric removes that part. */
   interface Goal {
     objective?: string;
@@ -84,6 +99,9 @@ export declare namespace api {
     check_timeout?: string;
     limits?: api.Limits;
   }
+
+  /** KeySource is where a provider's key comes from. */
+  type KeySource = "none" | "saved" | "variable";
 
   /** Limits are written as their flags are: "5", "2M", "20", "8h". One that is "" is not set. */
   interface Limits {
@@ -136,6 +154,53 @@ export declare namespace api {
     regex?: string;
   }
 
+  /** Miss is a call that did not read its history from the cache. */
+  interface Miss {
+    /** for a judge's call, its parent */
+    session: string;
+    title: string;
+    time: string;
+    cause: api.Cause;
+    /** that were not read from the cache */
+    tokens: number;
+  }
+
+  /** MissTotal sums up the misses of one cause. */
+  interface MissTotal {
+    cause: api.Cause;
+    count: number;
+    tokens: number;
+  }
+
+  /** ModelTest asks for one tiny call to a model. It saves nothing. */
+  interface ModelTest {
+    /** PROVIDER/NAME */
+    model: string;
+    base_url?: string;
+    /** if absent, the one that the server has */
+    key?: string;
+  }
+
+  /** ModelTested is how that call went. */
+  interface ModelTested {
+    ok: boolean;
+    fault?: model.Fault;
+    /** what the service said, and what to do */
+    message?: string;
+    seconds: number;
+  }
+
+  /** NewDemo starts the sample project's goal, with the server's model if that is ready. */
+  interface NewDemo {
+    /** Scripted asks for the stand-in even so. Its replies are fixed, and cost nothing. */
+    scripted?: boolean;
+  }
+
+  /** NewKey is a provider's key, to be saved. */
+  interface NewKey {
+    key: string;
+  }
+
   /** NewSession starts a session that the server hosts. It needs one of Dir and GitURL. */
   interface NewSession {
     /** absolute, on the server */
@@ -150,6 +215,11 @@ export declare namespace api {
     goal?: api.Goal;
   }
 
+  /** NewUser adds a member. */
+  interface NewUser {
+    name: string;
+  }
+
   /** Order is the owner's command about a session's goal. */
   interface Order {
     action: api.Action;
@@ -159,6 +229,7 @@ export declare namespace api {
     replace?: boolean;
   }
 
+<<<<<<< HEAD
   /** Project is what is remembered for a workspace. Allow and Env are added to; Setup is replaced. */
   interface Project {
     /** hosts, localhost:PORT, sockets and folders */
@@ -167,6 +238,19 @@ export declare namespace api {
     env?: string[];
     /** commands */
     setup?: string[];
+=======
+  /** Provider is a service that models run on. */
+  interface Provider {
+    name: string;
+    /** "" if the person must give one */
+    base_url: string;
+    /** those with a known price and window, the default first */
+    models: string[];
+    key_variable: string;
+    key_optional: boolean;
+    /** Key says where its key comes from. The key itself is never given out. */
+    key: api.KeySource;
+>>>>>>> 28a5133 (web: format)
   }
 
   /** Queued is a message that has not been delivered yet. */
@@ -196,6 +280,7 @@ export declare namespace api {
   /** Role says what a user may do. */
   type Role = "owner" | "member";
 
+<<<<<<< HEAD
   /** Safety is where a session's commands run, and who reviews them. */
   interface Safety {
     computer: string;
@@ -204,6 +289,43 @@ export declare namespace api {
     /** the model, if Review calls for one */
     reviewer: string;
     unattended?: boolean;
+=======
+  /** Rule is an entry of Rules. */
+  interface Rule {
+    kind: api.RuleKind;
+    text: string;
+  }
+
+  /** RuleKind names a list of Rules. */
+  type RuleKind = "allow" | "deny" | "outward" | "notes";
+
+  /** Rules are the owner's standing rules for review. All but Notes are patterns of commands. */
+  interface Rules {
+    allow: string[];
+    deny: string[];
+    outward: string[];
+    notes: string[];
+  }
+
+  /** RulesChange names single rules, so that it keeps those that others have added meanwhile. */
+  interface RulesChange {
+    add?: api.Rule[];
+    remove?: api.Rule[];
+  }
+
+  /** Secret is all that is shown of one. An empty list sets no limit. */
+  interface Secret {
+    name: string;
+    hosts: string[];
+    agents: string[];
+  }
+
+  /** SecretChange sets a secret and its limits. With no Value, one that exists keeps its own. */
+  interface SecretChange {
+    value?: string;
+    hosts?: string[];
+    agents?: string[];
+>>>>>>> 28a5133 (web: format)
   }
 
   /** Session is where a session stands. Clients draw it, and derive nothing. */
@@ -244,6 +366,49 @@ export declare namespace api {
     match?: string;
   }
 
+  /** SessionUsage is a session's part of the total. */
+  interface SessionUsage {
+    id: string;
+    title: string;
+    used: api.Used;
+    /** Context is the tokens of its last call, or 0 after a compaction. Window is what its model takes. */
+    context: number;
+    window: number;
+  }
+
+  /** Setting is one of them. All its values are written as the flag would be. */
+  interface Setting {
+    key: string;
+    /** in the file, or "" */
+    saved: string;
+    default: string;
+    /** what a new session gets */
+    value: string;
+    choices?: string[];
+    /** Override names the server's flag or variable that beats the file. */
+    override?: string;
+    /** Restart means that Value waits for the server's next start. */
+    restart?: boolean;
+  }
+
+  /** Settings are those that a client may change. */
+  interface Settings {
+    /** of the file that keeps them */
+    path: string;
+    settings: api.Setting[];
+  }
+
+  /** SettingsChange saves all of its settings or none. "" removes one. */
+  interface SettingsChange {
+    settings: Record<string, string>;
+  }
+
+  /** Share is a part of the total. */
+  interface Share {
+    name: string;
+    used: api.Used;
+  }
+
   /** SignIn has either the one-time code of a link, or a token. */
   interface SignIn {
     code?: string;
@@ -258,6 +423,14 @@ export declare namespace api {
 
   /** Status is a session's state in a word or three. */
   type Status = "idle" | "working" | "plan awaiting review" | "needs you" | "waiting" | "blocked" | "inactive";
+
+  /** Subfolder is an entry of a Folder. */
+  interface Subfolder {
+    name: string;
+    path: string;
+    /** it has a .git */
+    repository: boolean;
+  }
 
   /** Undo takes back the agent's changes after a round. With no round it takes back all of them or, directly after an undo, that undo. */
   interface Undo {
@@ -276,6 +449,45 @@ export declare namespace api {
   interface Update {
     title?: string;
     archived?: boolean;
+  }
+
+  /** Usage is what model calls have cost over the last days, by the logs of the sessions that still exist. */
+  interface Usage {
+    total: api.Used;
+    /** Today is the ledger's, and so includes deleted sessions and calls under way. */
+    today: model.Money;
+    daily_limit: model.Money;
+    /** every day, oldest first, named YYYY-MM-DD in the server's zone */
+    days: api.Share[];
+    /** dearest first, as are the next two; judges are "judge" */
+    agents: api.Share[];
+    /** by PROVIDER/NAME */
+    models: api.Share[];
+    /** at most 100, each with its judges */
+    sessions: api.SessionUsage[];
+    /** of all misses, the most tokens first */
+    causes: api.MissTotal[];
+    /** the last 500, newest first */
+    misses: api.Miss[];
+  }
+
+  /** Used sums up some calls. */
+  interface Used {
+    calls: number;
+    usd: model.Money;
+    tokens: report.Tokens;
+    /** the share of input that was read from the cache */
+    hit_rate: number;
+    /** Unpriced means that a model had no price, so USD is not the whole cost. */
+    unpriced?: boolean;
+  }
+
+  /** User is someone who may use the server. */
+  interface User {
+    name: string;
+    role: api.Role;
+    /** only in the reply that adds a member */
+    token?: string;
   }
 }
 

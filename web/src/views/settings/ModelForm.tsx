@@ -98,7 +98,13 @@ function Details(props: { provider: api.Provider; settings: api.Settings; onSave
   }
 
   const address = (
-    <Field label={t("address")} placeholder={provider.base_url} required={!provider.base_url} code {...bind("base_url")} />
+    <Field
+      label={t("address")}
+      placeholder={provider.base_url}
+      required={!provider.base_url}
+      code
+      {...bind("base_url")}
+    />
   );
   return (
     <form class="model-form stack" onSubmit={submit}>

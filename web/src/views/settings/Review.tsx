@@ -19,7 +19,9 @@ export function Review() {
         <SettingsForm keys={["computer", "review"]} />
       </Group>
       <Await loaded={loaded}>
-        {(rules) => kinds.map((kind) => <RuleList key={kind} kind={kind} rules={rules[kind]} onChanged={loaded.reload} />)}
+        {(rules) =>
+          kinds.map((kind) => <RuleList key={kind} kind={kind} rules={rules[kind]} onChanged={loaded.reload} />)
+        }
       </Await>
     </>
   );

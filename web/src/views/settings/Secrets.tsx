@@ -43,7 +43,9 @@ export function Secrets() {
                 </li>
               ))}
             </Rows>
-            {editing && <Editor secret={editing} all={secrets} onSaved={loaded.reload} onClose={() => edit(undefined)} />}
+            {editing && (
+              <Editor secret={editing} all={secrets} onSaved={loaded.reload} onClose={() => edit(undefined)} />
+            )}
           </>
         )}
       </Await>
@@ -72,7 +74,9 @@ function Editor(props: { secret: api.Secret; all: api.Secret[]; onSaved: () => v
       onSubmit={save}
       onClose={props.onClose}
     >
-      {isNew && <Field label={t("name")} placeholder="API_TOKEN" value={name} onChange={setName} required autofocus code />}
+      {isNew && (
+        <Field label={t("name")} placeholder="API_TOKEN" value={name} onChange={setName} required autofocus code />
+      )}
       <Field
         label={t("value")}
         hint={t(isNew ? "valueHint" : "keepValue")}

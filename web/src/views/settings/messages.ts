@@ -182,7 +182,8 @@ export const t = messages({
     valueHint: "Giá trị sẽ không hiển thị lại. Nếu có nhiều dòng, hãy dùng dogged secret set.",
     keepValue: "Để trống để giữ nguyên giá trị.",
     hosts: "Chỉ cho các máy chủ này",
-    hostsHint: "Không bắt buộc, cách nhau bằng dấu phẩy. Khi đó lệnh chỉ nhận giá trị giữ chỗ; giá trị thật chỉ gửi đến các máy chủ này.",
+    hostsHint:
+      "Không bắt buộc, cách nhau bằng dấu phẩy. Khi đó lệnh chỉ nhận giá trị giữ chỗ; giá trị thật chỉ gửi đến các máy chủ này.",
     agents: "Chỉ cho các tác tử này",
     agentsHint: "Không bắt buộc, cách nhau bằng dấu phẩy.",
     onlyHosts: "Chỉ gửi đến {list}",

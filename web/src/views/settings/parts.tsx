@@ -5,7 +5,12 @@ import { Dialog } from "../../ui/Dialog";
 import { t } from "./messages";
 
 /** A heading, a line on what it is for, and its rows. */
-export function Group(props: { title: string; about: string; action?: ComponentChildren; children: ComponentChildren }) {
+export function Group(props: {
+  title: string;
+  about: string;
+  action?: ComponentChildren;
+  children: ComponentChildren;
+}) {
   return (
     <section class="stack">
       <header class="settings-heading row">

@@ -14,7 +14,8 @@ const share = (part: number) => `${part * 100}%`;
 export function DayChart({ title, days, measure }: { title: string; days: api.Share[]; measure: Measure }) {
   const [pointed, point] = useState<api.Share>();
   const top = measure.top ?? roundTop(Math.max(...days.map((day) => measure.of(day.used))));
-  const words = (day: api.Share) => `${dayName(day.name)} · ${day.used.calls ? measure.word(measure.of(day.used)) : "–"}`;
+  const words = (day: api.Share) =>
+    `${dayName(day.name)} · ${day.used.calls ? measure.word(measure.of(day.used)) : "–"}`;
   const slot = 1 / days.length;
   const marked = [days[0], days[Math.floor(days.length / 2)], days.at(-1)];
   return (

@@ -11,9 +11,9 @@ import { Meter, Notice } from "../../ui/marks";
 import { Page, Section } from "../../ui/Page";
 import { DayChart } from "./DayChart";
 import { Causes, Misses } from "./Misses";
+import { type Measure, measures } from "./measures";
 import { t } from "./messages";
 import { Sessions, Shares } from "./Shares";
-import { type Measure, measures } from "./measures";
 
 const periods = [7, 30, 90];
 

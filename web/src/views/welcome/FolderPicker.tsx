@@ -33,7 +33,12 @@ export function FolderPicker({ action, onPick }: { action: string; onPick: (dir:
     <div class="stack">
       <div class="folders">
         <form class="row" onSubmit={submit}>
-          <IconButton icon="arrowUp" label={t("up")} disabled={!folder?.parent} onClick={() => enter(folder?.parent ?? "")} />
+          <IconButton
+            icon="arrowUp"
+            label={t("up")}
+            disabled={!folder?.parent}
+            onClick={() => enter(folder?.parent ?? "")}
+          />
           <input
             class="input mono"
             aria-label={t("path")}
@@ -60,7 +65,11 @@ export function FolderPicker({ action, onPick }: { action: string; onPick: (dir:
       </div>
       <Notice>{error ?? unlisted}</Notice>
       <div class="row wrap">
-        <Button kind="primary" disabled={busy || !shown} onClick={() => run(async () => onPick((await list(shown)).path))}>
+        <Button
+          kind="primary"
+          disabled={busy || !shown}
+          onClick={() => run(async () => onPick((await list(shown)).path))}
+        >
           {action}
         </Button>
         <span class="muted small">{t("folderHint")}</span>

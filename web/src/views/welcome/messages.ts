@@ -4,7 +4,8 @@ export const t = messages({
   en: {
     title: "Get started",
     heading: "Welcome to Dogged",
-    pitch: "Give it a goal, the commands that prove it, and a budget. It works until the proof passes or the budget is spent.",
+    pitch:
+      "Give it a goal, the commands that prove it, and a budget. It works until the proof passes or the budget is spent.",
     ownerOnly: "The owner of this server chooses its model and starts its sessions. They will appear in the sidebar.",
     chooseModel: "Choose a model",
     chooseFolder: "Pick a folder",
@@ -18,8 +19,10 @@ export const t = messages({
     noFolders: "There are no folders in this one.",
     tooMany: "There are too many to list. Type the path above.",
     demoTitle: "Or watch it work first",
-    demoScripted: "It mends a small broken Go project. The model is a scripted stand-in, so no key is needed. The checks are real, and need Go.",
-    demoWithModel: "It mends a small broken Go project in a temporary folder, with your model and at its price. The checks need Go.",
+    demoScripted:
+      "It mends a small broken Go project. The model is a scripted stand-in, so no key is needed. The checks are real, and need Go.",
+    demoWithModel:
+      "It mends a small broken Go project in a temporary folder, with your model and at its price. The checks need Go.",
     demo: "Try the demo",
   },
   zh: {
@@ -46,7 +49,8 @@ export const t = messages({
   vi: {
     title: "Bắt đầu",
     heading: "Chào mừng bạn đến với Dogged",
-    pitch: "Hãy giao một mục tiêu, các lệnh để kiểm chứng và một ngân sách. Dogged sẽ làm đến khi kiểm chứng đạt hoặc hết ngân sách.",
+    pitch:
+      "Hãy giao một mục tiêu, các lệnh để kiểm chứng và một ngân sách. Dogged sẽ làm đến khi kiểm chứng đạt hoặc hết ngân sách.",
     ownerOnly: "Chủ máy chủ này chọn mô hình và tạo các phiên. Các phiên sẽ hiện ở thanh bên.",
     chooseModel: "Chọn mô hình",
     chooseFolder: "Chọn thư mục",
@@ -60,8 +64,10 @@ export const t = messages({
     noFolders: "Không có thư mục con nào.",
     tooMany: "Quá nhiều để liệt kê hết. Hãy nhập đường dẫn ở trên.",
     demoTitle: "Hoặc xem thử trước",
-    demoScripted: "Dogged sẽ sửa một dự án Go nhỏ đang lỗi. Mô hình được thay bằng kịch bản có sẵn nên không cần khóa. Các kiểm tra chạy thật và cần có Go.",
-    demoWithModel: "Dogged sẽ sửa một dự án Go nhỏ đang lỗi trong thư mục tạm, dùng mô hình của bạn và tính phí theo giá của nó. Các kiểm tra cần có Go.",
+    demoScripted:
+      "Dogged sẽ sửa một dự án Go nhỏ đang lỗi. Mô hình được thay bằng kịch bản có sẵn nên không cần khóa. Các kiểm tra chạy thật và cần có Go.",
+    demoWithModel:
+      "Dogged sẽ sửa một dự án Go nhỏ đang lỗi trong thư mục tạm, dùng mô hình của bạn và tính phí theo giá của nó. Các kiểm tra cần có Go.",
     demo: "Chạy bản demo",
   },
 });
