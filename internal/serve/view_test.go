@@ -157,7 +157,7 @@ func TestUsageAgreesWithTheSessions(t *testing.T) {
 	a, b := s.create(), s.create()
 	s.talk(a, hello)
 	ask[api.Usage](s.caller, "GET /v1/usage", nil) // which the next one builds on
-	rows := []api.Session{s.talk(a, api.Message{ID: "m2", Text: "Again."}), s.talk(b, hello)}
+	rows := []api.Session{s.talk(a, api.Message{ID: "m2", Text: "Again."}), s.talk(b, api.Message{ID: "m1", Text: "Another."})}
 
 	u := ask[api.Usage](s.caller, "GET /v1/usage?days=2", nil)
 	if u.Total.Calls != 5 || u.Total.USD == 0 || u.Total.USD != rows[0].USD+rows[1].USD || u.Days[0].Used.USD+u.Days[1].Used.USD != u.Total.USD {
