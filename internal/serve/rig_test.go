@@ -72,7 +72,8 @@ func newSite(t *testing.T, env ...string) *site {
 
 // scripted is newSite with a model whose conversations all follow the replies, and then repeat the last.
 func scripted(t *testing.T, replies ...modeltest.Reply) *site {
-	m := modeltest.Start(t, func(r *modeltest.Request) modeltest.Reply { return replies[min(r.Replies(), len(replies)-1)] })
+	m := modeltest.Start(t, func(r *modeltest.Request) modeltest.Reply { return replies[min(r.Replies(), len(replies)-1)] },
+		modeltest.AllowRestart(func(r *modeltest.Request) bool { return r.Replies() == 0 }))
 	return newSite(t, "DOGGED_MODEL", "compatible/scripted", "DOGGED_BASE_URL", m.URL(model.Chat), "DOGGED_PRICE", "2,10")
 }
 

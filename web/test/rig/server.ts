@@ -12,6 +12,8 @@ export class Server {
   readonly token = randomUUID();
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "dogged-")));
   url = "";
+  /** Changes the environment of its next start. An empty variable is not set. */
+  env: Record<string, string> = {};
   private child?: ChildProcess;
 
   constructor(private readonly modelUrl: string) {}
@@ -29,6 +31,7 @@ export class Server {
       DOGGED_BASE_URL: this.modelUrl,
       DOGGED_PRICE: "2,10",
       DOGGED_CONTEXT_WINDOW: "2000000",
+      ...this.env,
     };
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
     const child = spawn(dogged, ["serve", "--listen", listen], { env, cwd: this.folder("project") });

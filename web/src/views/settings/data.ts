@@ -1,13 +1,10 @@
 import { api as http } from "../../api/client";
 import type { api } from "../../api/types.gen";
-import { me } from "../../app/me";
 
 export interface Models {
   providers: api.Provider[];
   settings: api.Settings;
 }
-
-export const isOwner = () => me.value?.role === "owner";
 
 export const loadSettings = () => http.get<api.Settings>("/settings");
 

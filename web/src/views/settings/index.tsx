@@ -1,7 +1,7 @@
 import "./settings.css";
+import { isOwner } from "../../app/me";
 import { Notice } from "../../ui/marks";
 import { Page } from "../../ui/Page";
-import { isOwner } from "./data";
 import { Limits } from "./Limits";
 import { Models } from "./Models";
 import { t } from "./messages";

@@ -47,7 +47,7 @@ export default function Usage({ path }: { path: string[] }) {
 function Totals({ usage: { total, today, daily_limit } }: { usage: api.Usage }) {
   const { input, output, cached } = total.tokens;
   return (
-    <dl class="figures">
+    <dl class="usage-figures">
       <Figure name={t("spent")} value={money(total.usd)}>
         {t("calls", { n: total.calls, count: number(total.calls) })}
       </Figure>

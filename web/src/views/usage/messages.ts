@@ -120,7 +120,7 @@ export const t = messages({
     first_call_about: "Chưa có gì trong bộ đệm.",
     expiry: "Hết hạn",
     expiry_about: "Cách lần gọi trước từ năm phút trở lên.",
-    compaction: "Thu gọn",
+    compaction: "Rút gọn",
     compaction_about: "Lịch sử đã được thay bằng bản tóm tắt.",
     model_change: "Đổi mô hình",
     model_change_about: "Mỗi mô hình có bộ đệm riêng.",

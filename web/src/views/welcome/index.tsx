@@ -3,22 +3,20 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { api as http } from "../../api/client";
 import type { api } from "../../api/types.gen";
-import { me } from "../../app/me";
+import { isOwner, me } from "../../app/me";
 import { go } from "../../app/router";
+import { learnFrom } from "../../live/sessions";
 import { Await } from "../../ui/Await";
 import { useAction, useLoad } from "../../ui/async";
 import { Button } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
 import { Notice } from "../../ui/marks";
 import { Page } from "../../ui/Page";
-import { isOwner, loadModels, settingOf } from "../settings/data";
+import { remember } from "../../ui/stored";
+import { FolderPicker } from "../home/FolderPicker";
+import { loadModels } from "../settings/data";
 import { ModelForm } from "../settings/ModelForm";
-import { FolderPicker } from "./FolderPicker";
 import { t } from "./messages";
-
-async function open(path: string, body: api.NewSession | api.NewDemo): Promise<void> {
-  go(`/s/${(await http.post<api.Session>(path, body)).id}`);
-}
 
 export default function Welcome(_: { path: string[] }) {
   return (
@@ -44,7 +42,7 @@ function Steps() {
   }
   const chosen = ready && (
     <>
-      <code class="muted grow clip">{loaded.data && settingOf(loaded.data.settings, "model").value}</code>
+      <code class="muted grow clip">{me.value?.defaults.model}</code>
       <Button kind="quiet" onClick={() => setChanging(true)}>
         {t("change")}
       </Button>
@@ -57,7 +55,7 @@ function Steps() {
           {!ready && <Await loaded={loaded}>{(models) => <ModelForm models={models} onSaved={saved} />}</Await>}
         </Step>
         <Step number={2} title={t("chooseFolder")}>
-          {ready && <FolderPicker action={t("start")} onPick={(dir) => open("/sessions", { dir })} />}
+          {ready && <Folder />}
         </Step>
       </ol>
       <Demo />
@@ -81,8 +79,35 @@ function Step(props: { number: number; title: string; done?: ComponentChildren; 
   );
 }
 
+/** Leads to the composer of a new session, which begins with its first message. */
+function Folder() {
+  const [folder, setFolder] = useState(me.value?.defaults.dir ?? "");
+  const [picking, setPicking] = useState(false);
+  function start() {
+    remember("folder", folder);
+    go("/");
+  }
+  return (
+    <>
+      <div class="chosen-folder row">
+        <Icon name="folder" />
+        <code class="grow verbatim">{folder}</code>
+        <Button onClick={() => setPicking(true)}>{t("browse")}</Button>
+      </div>
+      <div class="row wrap">
+        <Button kind="primary" onClick={start}>
+          {t("start")}
+        </Button>
+        <span class="muted small">{t("folderHint")}</span>
+      </div>
+      {picking && <FolderPicker initial={folder} onPick={setFolder} onClose={() => setPicking(false)} />}
+    </>
+  );
+}
+
 function Demo() {
   const { busy, error, run } = useAction();
+  const start = async () => go(`/s/${(await learnFrom(http.post("/demo", {} satisfies api.NewDemo))).id}`);
   return (
     <section class="demo stack">
       <div class="row wrap">
@@ -90,7 +115,7 @@ function Demo() {
           <h3>{t("demoTitle")}</h3>
           <p class="muted small">{t(me.value?.ready ? "demoWithModel" : "demoScripted")}</p>
         </div>
-        <Button icon={busy ? "spinner" : "play"} disabled={busy} onClick={() => run(() => open("/demo", {}))}>
+        <Button icon={busy ? "spinner" : "play"} disabled={busy} onClick={() => run(start)}>
           {t("demo")}
         </Button>
       </div>

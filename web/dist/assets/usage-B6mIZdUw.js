@@ -1,1 +1,0 @@
-import{H as e,Y as t}from"./index-W54mOXU4.js";function n(n){return t(e,{title:`Usage`})}export{n as default};
