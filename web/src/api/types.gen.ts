@@ -229,7 +229,6 @@ export declare namespace api {
     replace?: boolean;
   }
 
-<<<<<<< HEAD
   /** Project is what is remembered for a workspace. Allow and Env are added to; Setup is replaced. */
   interface Project {
     /** hosts, localhost:PORT, sockets and folders */
@@ -238,7 +237,8 @@ export declare namespace api {
     env?: string[];
     /** commands */
     setup?: string[];
-=======
+  }
+
   /** Provider is a service that models run on. */
   interface Provider {
     name: string;
@@ -250,7 +250,6 @@ export declare namespace api {
     key_optional: boolean;
     /** Key says where its key comes from. The key itself is never given out. */
     key: api.KeySource;
->>>>>>> 28a5133 (web: format)
   }
 
   /** Queued is a message that has not been delivered yet. */
@@ -280,16 +279,6 @@ export declare namespace api {
   /** Role says what a user may do. */
   type Role = "owner" | "member";
 
-<<<<<<< HEAD
-  /** Safety is where a session's commands run, and who reviews them. */
-  interface Safety {
-    computer: string;
-    enforced: event.Enforcement;
-    review: string;
-    /** the model, if Review calls for one */
-    reviewer: string;
-    unattended?: boolean;
-=======
   /** Rule is an entry of Rules. */
   interface Rule {
     kind: api.RuleKind;
@@ -313,6 +302,16 @@ export declare namespace api {
     remove?: api.Rule[];
   }
 
+  /** Safety is where a session's commands run, and who reviews them. */
+  interface Safety {
+    computer: string;
+    enforced: event.Enforcement;
+    review: string;
+    /** the model, if Review calls for one */
+    reviewer: string;
+    unattended?: boolean;
+  }
+
   /** Secret is all that is shown of one. An empty list sets no limit. */
   interface Secret {
     name: string;
@@ -325,7 +324,6 @@ export declare namespace api {
     value?: string;
     hosts?: string[];
     agents?: string[];
->>>>>>> 28a5133 (web: format)
   }
 
   /** Session is where a session stands. Clients draw it, and derive nothing. */
