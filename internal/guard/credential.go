@@ -40,6 +40,7 @@ func (c call) couldReadCredentials() bool {
 		program.is("cd") && !slices.ContainsFunc(args, func(w word) bool { return !strings.HasPrefix(w.written, "-") }),
 		program.in("jq yq") && jqEnvironment.MatchString(joined(args)),
 		program.is("git") && has("config credential"),
+		program.is("go") && has("env") && (len(args) == 1 || has("-changed -json GOAUTH GOPROXY")),
 		program.is("gh") && has("auth") && has("token -t --show-token"),
 		program.in("kubectl oc") && has("secret secrets"):
 		return true

@@ -109,6 +109,7 @@ func TestAllowRules(t *testing.T) {
 		bash scripts/../../a.sh
 		ls | xargs rm
 		cat ~/.ssh/id_rsa
+		go env
 		cat ../.config/gh/hosts.yml
 		db_password=$db_password; echo $db_password`) {
 		if got := rules.Examine(command).Skip; got != "" {
@@ -175,5 +176,12 @@ func FuzzExamine(f *testing.F) {
 func BenchmarkExamine(b *testing.B) {
 	for b.Loop() {
 		developer.Examine("cd backend && timeout 120 go test -race ./... 2>&1 | tail -30")
+	}
+}
+
+func BenchmarkExamineALongDocument(b *testing.B) {
+	command := "cat >file <<END\n" + strings.Repeat("some text $x here\n", 10_000) + "END"
+	for b.Loop() {
+		developer.Examine(command)
 	}
 }

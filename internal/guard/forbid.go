@@ -33,16 +33,16 @@ func isOption(text string) bool { return len(text) > 1 && text[0] == '-' }
 var cluster = regexp.MustCompile(`^-[a-zA-Z0-9]+$`)
 
 func givenOption(args []word, want string) bool {
-	letters := ""
+	var letters []byte
 	for _, w := range args {
 		if name, _, _ := strings.Cut(w.written, "="); matches(want, name) || matches(want, w.written) {
 			return true
 		}
 		if cluster.MatchString(w.written) {
-			letters += w.written
+			letters = append(letters, w.written...)
 		}
 	}
-	return cluster.MatchString(want) && strings.Trim(want, letters) == ""
+	return cluster.MatchString(want) && strings.Trim(want, string(letters)) == ""
 }
 
 var subcommand = regexp.MustCompile(`^[a-z][a-z0-9:-]*$`)

@@ -90,35 +90,52 @@ func (w *word) add(text string) {
 
 func (w *word) addExpansion(part syntax.WordPart) {
 	w.open, w.unknown = true, true
-	if p, ok := part.(*syntax.ParamExp); ok && p.Param != nil {
-		w.add("$" + p.Param.Value)
-	} else {
-		w.add("$()")
+	w.add(spelling(part))
+}
+
+// spelling is how an expansion appears in a word as written.
+func spelling(expansion syntax.WordPart) string {
+	if p, ok := expansion.(*syntax.ParamExp); ok && p.Param != nil {
+		return "$" + p.Param.Value
 	}
+	return "$()"
 }
 
 func (w *word) addBare(text string) {
+	var pending []byte
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '\\' && i+1 < len(text):
 			i++
 		case c == '*', c == '?', c == '[':
+			if !w.open {
+				w.add(string(pending))
+				pending = nil
+			}
 			w.open, w.several = true, true
-		case c == '~' && w.written == "":
+		case c == '~' && i == 0 && w.written == "":
 			w.text, w.open = "/", true // a folder's absolute path
 		}
-		w.add(text[i : i+1])
+		pending = append(pending, text[i])
 	}
+	w.add(string(pending))
 }
 
 var unescapeQuoted = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\$`, `$`, "\\`", "`")
 
 func (w *word) addQuoted(parts []syntax.WordPart) {
+	var pending strings.Builder
 	for _, part := range parts {
 		if lit, ok := part.(*syntax.Lit); ok {
-			w.add(unescapeQuoted.Replace(lit.Value))
-		} else {
-			w.addExpansion(part)
+			pending.WriteString(unescapeQuoted.Replace(lit.Value))
+			continue
 		}
+		if !w.open {
+			w.add(pending.String())
+			pending.Reset()
+		}
+		w.open, w.unknown = true, true
+		pending.WriteString(spelling(part))
 	}
+	w.add(pending.String())
 }
