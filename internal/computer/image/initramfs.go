@@ -59,12 +59,12 @@ func (a archive) addFile(name, path string) error {
 
 func (a archive) add(name string, content io.Reader, size int64) error {
 	const mode, links = 0o100755, 1
-	header := "070701"
+	header := []byte("070701")
 	for _, field := range []int64{0, mode, 0, 0, links, 0, size, 0, 0, 0, 0, int64(len(name)) + 1, 0} {
-		header += fmt.Sprintf("%08X", field)
+		header = fmt.Appendf(header, "%08X", field)
 	}
-	header += name + "\x00"
-	fmt.Fprint(a, header, padding(int64(len(header))))
+	header = append(header, name+"\x00"...)
+	fmt.Fprint(a, string(header), padding(int64(len(header))))
 	_, err := io.CopyN(a, content, size)
 	fmt.Fprint(a, padding(size))
 	return err

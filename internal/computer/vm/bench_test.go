@@ -65,8 +65,7 @@ func bySize(b *testing.B, measure func(*testing.B, computer.Spec, vm.Options)) {
 				must(b, os.WriteFile(filepath.Join(dir, fmt.Sprint(i)), make([]byte, 4<<10), 0o644))
 			}
 			c := open(b, spec, opts)
-			_, err := c.Stat("/") // boots, the first time
-			must(b, err)
+			run(b, c, "true")
 			must(b, c.Close())
 			measure(b, spec, opts)
 		})

@@ -62,11 +62,13 @@ func testSleep(t *testing.T, spec computer.Spec, opts vm.Options) {
 	spec.Network.Proxy = greeter("good night")
 	c := open(t, spec, opts)
 	boot := run(t, c, bootID)
-	// The server counts in its memory, and answers by way of the proxy.
-	run(t, c, `mkfifo /tmp/ask /tmp/answer; echo installed >/usr/local/kept
-		(for n in 1 2 3; do
-			read </tmp/ask; exec 3<>/dev/tcp/127.0.0.1/${HTTP_PROXY##*:}; echo $n >&3; echo printed; cat <&3 >/tmp/answer
-		done) &`)
+	run(t, c, "mkfifo /tmp/ask /tmp/answer; echo installed >/usr/local/kept")
+	// The server counts in its memory, prints more than a pipe holds, and answers by way of the proxy.
+	_, err := c.Start(t.Context(), computer.Command{Script: `for n in 1 2 3; do
+		read </tmp/ask; head -c 600000 /dev/zero || exit
+		exec 3<>/dev/tcp/127.0.0.1/${HTTP_PROXY##*:}; echo $n >&3; cat <&3 >/tmp/answer
+	done`})
+	must(t, err)
 	const ask = "echo >/tmp/ask; cat /tmp/answer"
 	want(t, c, ask, "good night 1\n")
 	run(t, c, "echo inside >made; date -s 2001-01-01")

@@ -85,7 +85,7 @@ func findResident(program string) (path string, err error) {
 		}
 	}
 	return "", fmt.Errorf("%s is not a Linux program for x86-64, which a virtual machine needs; "+
-		"build Dogged with GOOS=linux GOARCH=amd64, and name that file in the setting guest_program", cmp.Or(program, "this Dogged"))
+		"build Dogged with GOOS=linux GOARCH=amd64, and name that file in the setting guest", cmp.Or(program, "this Dogged"))
 }
 
 func findMonitor(firecracker bool) (string, error) {

@@ -11,7 +11,7 @@ import (
 	"github.com/dogged/dogged/internal/computer/vm/mirror"
 )
 
-// Arg, followed by a Config as JSON, makes any program that links this package a keeper.
+// Arg makes any program that links this package a keeper. A Config follows it, as JSON.
 const Arg = "--dogged-keeper"
 
 // version changes with what holds and keepers say to each other.

@@ -22,15 +22,15 @@ type snapshot struct {
 // fit stands for all that must be the same for a snapshot to be restored. That includes
 // the resident, which after an upgrade might not understand its keeper.
 func (c Config) fit() (string, error) {
-	fit := fmt.Sprint(c.Firecracker, c.Emulate, c.MemoryMiB, c.CPUs)
+	fit := []any{c.Firecracker, c.Emulate, c.MemoryMiB, c.CPUs}
 	for _, program := range []string{c.Resident, c.Monitor} {
 		info, err := os.Stat(program)
 		if err != nil {
 			return "", err
 		}
-		fit += fmt.Sprint(" ", info.Size(), info.ModTime().UnixNano())
+		fit = append(fit, info.Size(), info.ModTime().UnixNano())
 	}
-	return fit, nil
+	return fmt.Sprint(fit), nil
 }
 
 // takeSnapshot withdraws the snapshot, durably, before anything can change the disk.

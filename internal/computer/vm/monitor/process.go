@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -20,7 +21,7 @@ type process struct {
 // start hands the program files from descriptor 3 on, and closes them.
 func (p *process) start(c Config, args []string, files ...*os.File) error {
 	cmd := exec.Command(c.Program, args...)
-	cmd.Dir, cmd.ExtraFiles, cmd.Stdout, cmd.Stderr = c.Dir, append(files, c.Lock), &p.printed, &p.printed
+	cmd.Dir, cmd.ExtraFiles, cmd.Stdout, cmd.Stderr = c.Dir, slices.Concat(files, []*os.File{c.Lock}), &p.printed, &p.printed
 	cmd.SysProcAttr = dieWithParent()
 	err := cmd.Start()
 	for _, file := range files {

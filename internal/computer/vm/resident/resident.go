@@ -4,7 +4,7 @@ package resident
 
 import "time"
 
-// Arg, as the only argument of any Linux program that links this package, makes it a resident.
+// Arg makes any Linux program that links this package a resident, if it is the only argument.
 const Arg = "--dogged-resident"
 
 // Op is what a stream is for.
