@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -59,7 +58,7 @@ func (a *app) keepsItsSettings(s api.Session) error {
 }
 
 func (a *app) chat(ctx context.Context, opts chat.Options) error {
-	opts.In, opts.Out, opts.HistoryFile = os.Stdin, os.Stdout, filepath.Join(a.config.Home, "history")
+	opts.In, opts.Out = os.Stdin, os.Stdout
 	return chat.Run(ctx, a.service, opts)
 }
 
@@ -171,7 +170,10 @@ func (a *app) send(ctx context.Context, s api.Session, m api.Message, wait bool)
 		return err
 	}
 	w := a.newWatcher(s.ID, s.Seq)
-	return w.follow(ctx, w.whileWorking(ctx))
+	if err := w.follow(ctx, w.whileWorking(ctx)); err != nil || !w.failed {
+		return err
+	}
+	return exitError
 }
 
 func (a *app) attachCommand() *cobra.Command {

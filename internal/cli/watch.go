@@ -26,6 +26,7 @@ type watcher struct {
 	feed    *view.Feed // nil for JSON
 	read    int64      // the last Seq that was read
 	shown   int64      // events up to this one are not printed
+	failed  bool       // the last turn that was shown did
 }
 
 func (a *app) newWatcher(id string, after int64) *watcher {
@@ -91,6 +92,9 @@ func (w *watcher) showNew(ctx context.Context) error {
 }
 
 func (w *watcher) show(e event.Event) error {
+	if ended, ok := e.Body.(event.TurnEnded); ok && e.Seq > w.shown {
+		w.failed = ended.Failure != ""
+	}
 	if w.feed == nil {
 		return printJSON(e)
 	}

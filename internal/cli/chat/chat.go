@@ -21,8 +21,6 @@ type Options struct {
 	Message api.Message
 	In      io.Reader
 	Out     io.Writer
-	// HistoryFile keeps what was typed, for the arrow keys. With none it is forgotten.
-	HistoryFile string
 	// UntilPlanDecided ends the chat once a plan is approved or declined.
 	UntilPlanDecided bool
 }

@@ -1,10 +1,10 @@
 package chat
 
 import (
-	"fmt"
 	"os"
-	"path/filepath"
 	"testing"
+
+	"github.com/dogged/dogged/internal/event"
 )
 
 func TestSavedFileStaysInTheFolderAndReplacesNothing(t *testing.T) {
@@ -51,18 +51,15 @@ func TestOnlyPathsOfFilesCountAsDropped(t *testing.T) {
 	equal(t, mentioned("read @c, then @c. Mail me@c or @nobody"), []string{"c"})
 }
 
-func TestHistoryOutlivesTheChatAndStaysBounded(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "new", "history")
-	h := loadHistory(file)
-	for i := range 2*remembered + 1 {
-		equal(t, h.add(fmt.Sprint("line\n", i)), nil)
+func TestHistoryComesFromTheLog(t *testing.T) {
+	var h history
+	h.replay(event.Commanded{Text: "/plan"})
+	h.replay(event.MessageReceived{Text: "hello"})
+	h.replay(event.MessageReceived{Text: "/goal clear", From: event.Person{Outside: event.Mail}})
+	var walked []string
+	for _, by := range []int{-1, -1, +1, +1} {
+		text, _ := h.walk("unsent", by)
+		walked = append(walked, text)
 	}
-	long, _ := os.ReadFile(file)
-	h = loadHistory(file)
-	short, _ := os.ReadFile(file)
-	equal(t, len(short) < len(long)*2/3, true)
-
-	older, _ := h.walk("unsent", -1)
-	newer, _ := h.walk(older, +1)
-	equal(t, []string{older, newer}, []string{fmt.Sprint("line\n", 2*remembered), "unsent"})
+	equal(t, walked, []string{"hello", "/plan", "hello", "unsent"})
 }

@@ -1,74 +1,32 @@
 package chat
 
-import (
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
-)
+import "github.com/dogged/dogged/internal/event"
 
-const (
-	// remembered is how many entries can be recalled. The file is cut back at twice as many.
-	remembered = 500
-	// longestEntry keeps large pastes out of the file.
-	longestEntry = 16 << 10
-)
-
-// history is what the person has sent, oldest first. Its file has one quoted entry
-// a line and is appended to, so that several chats can share it.
+// history is what the arrow keys recall, oldest first. It has no file: what is typed
+// may hold a key, and deleting a session must leave nothing of it.
 type history struct {
-	file    string
 	entries []string
 	back    int    // how far the walk has gone from the newest
 	typed   string // what the composer held when the walk began
 }
 
-// loadHistory skips what it cannot read: no chat should fail for its history.
-func loadHistory(file string) *history {
-	h := &history{file: file}
-	data, _ := os.ReadFile(file)
-	lines := strings.SplitAfter(string(data), "\n")
-	kept := last(lines, remembered)
-	for _, line := range kept {
-		if entry, err := strconv.Unquote(strings.TrimSpace(line)); err == nil {
-			h.entries = append(h.entries, entry)
-		}
-	}
-	if len(lines) > 2*remembered {
-		_ = os.WriteFile(file, []byte(strings.Join(kept, "")), 0o600)
-	}
-	return h
-}
-
-// add reports only the first failure to write, and then keeps entries in memory.
-func (h *history) add(entry string) error {
+func (h *history) add(entry string) {
 	h.rewind()
-	if n := len(h.entries); n > 0 && h.entries[n-1] == entry {
-		return nil
+	if n := len(h.entries); entry != "" && (n == 0 || h.entries[n-1] != entry) {
+		h.entries = append(h.entries, entry)
 	}
-	h.entries = append(h.entries, entry)
-	if h.file == "" || len(entry) > longestEntry {
-		return nil
-	}
-	if err := appendLine(h.file, strconv.Quote(entry)); err != nil {
-		h.file = ""
-		return fmt.Errorf("what you type is remembered only until you leave: %w", err)
-	}
-	return nil
 }
 
-func appendLine(path, line string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
+// replay takes what people typed before the chat began from the session's log.
+func (h *history) replay(body event.Body) {
+	switch b := body.(type) {
+	case event.MessageReceived:
+		if b.From.Outside == "" {
+			h.add(b.Text)
+		}
+	case event.Commanded:
+		h.add(b.Text)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(line + "\n")
-	return errors.Join(err, file.Close())
 }
 
 func (h *history) rewind() { h.back = 0 }

@@ -107,9 +107,7 @@ func (s *screen) enter() {
 		s.choose(o)
 		return
 	}
-	if err := s.history.add(text); err != nil {
-		s.step(s.note(yellow, err.Error()))
-	}
+	s.history.add(text)
 	s.sendText(text)
 }
 

@@ -22,7 +22,7 @@ type screen struct {
 	offline bool
 
 	composer composer
-	history  *history
+	history  history
 	menu     menu
 	form     *form // has borrowed the composer
 	choice   choice
@@ -61,7 +61,7 @@ func runTerminal(ctx context.Context, svc api.Service, session api.Session, opts
 }
 
 func newScreen(ctx context.Context, svc api.Service, session api.Session, opts Options) *screen {
-	s := &screen{ctx: ctx, svc: svc, opts: opts, composer: newComposer(), history: loadHistory(opts.HistoryFile)}
+	s := &screen{ctx: ctx, svc: svc, opts: opts, composer: newComposer()}
 	s.open(pen{width: 80}, session)
 	if m, ok := opts.first(); ok {
 		s.send(m, func(err error) { s.err, s.leaving = err, true })
@@ -133,6 +133,11 @@ func (s *screen) listen() tea.Cmd {
 }
 
 func (s *screen) hear(n news) tea.Cmd {
+	for _, item := range n.items {
+		if item.Event != nil && item.Event.Seq <= s.opened {
+			s.history.replay(item.Event.Body)
+		}
+	}
 	s.add(n)
 	s.offline = n.offline
 	if n.err != nil || s.planDecided && s.opts.UntilPlanDecided {

@@ -134,8 +134,7 @@ func TestKeysAnswerCards(t *testing.T) {
 }
 
 func TestSecretIsNeverShownOrRemembered(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "history")
-	inTerminal(t, Options{HistoryFile: file}, func(r *rig) {
+	inTerminal(t, Options{}, func(r *rig) {
 		r.keys("hello", "enter")
 		r.ask(secretCard)
 		r.keys("/zq")
@@ -145,8 +144,6 @@ func TestSecretIsNeverShownOrRemembered(t *testing.T) {
 		r.keys("enter", "up")
 		equal(r, r.answers, []api.Answer{{Decision: event.Approve, Text: `/zqxw\`}})
 		r.wantFoot("> hello", true)
-		kept, _ := os.ReadFile(file)
-		equal(r, string(kept), "\"hello\"\n")
 		equal(r, strings.Contains(r.out.String(), "zq"), false)
 	})
 }
