@@ -55,7 +55,7 @@ func (a *app) ask(ctx context.Context, s *session.State, card event.Card) (bool,
 		case line, open := <-typedLines():
 			if !open {
 				stop(errNoAnswer)
-			} else if err := a.answerInWords(ctx, id, card, line); err != nil {
+			} else if err := a.answerInWords(ctx, id, card, line, false); err != nil {
 				stop(err)
 			}
 		}
@@ -83,7 +83,7 @@ var typedLines = sync.OnceValue(func() <-chan string {
 })
 
 // answerInWords takes a choice's number for that choice, yes and no for a decision, and all else as it is.
-func (a *app) answerInWords(ctx context.Context, id string, card event.Card, words string) error {
+func (a *app) answerInWords(ctx context.Context, id string, card event.Card, words string, replace bool) error {
 	answer := api.Answer{Decision: event.Reply, Text: words}
 	switch n, err := strconv.Atoi(words); {
 	case card.Kind == event.QuestionCard && err == nil && n >= 1 && n <= len(card.Choices):
@@ -96,7 +96,7 @@ func (a *app) answerInWords(ctx context.Context, id string, card event.Card, wor
 	case card.Host != "" && strings.EqualFold(words, "always"):
 		answer = api.Answer{Decision: event.Remember}
 	case card.Kind == event.PlanCard && strings.EqualFold(words, "goal"):
-		answer = api.Answer{Decision: event.ApproveAsGoal}
+		answer = api.Answer{Decision: event.ApproveAsGoal, Replace: replace}
 	case card.Kind != event.PlanCard && card.Kind != event.DraftCard:
 		_, err := a.service.Send(ctx, id, api.Message{ID: rand.Text(), Text: words})
 		return err
@@ -114,6 +114,7 @@ func (a *app) answerCommand() *cobra.Command {
 		Args: cobra.RangeArgs(1, 2),
 	}
 	wanted := command.Flags().String("card", "", "the card's `id`, if several are pending")
+	replace := command.Flags().Bool("replace", false, "let a plan that is approved as a goal replace an unfinished one")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx, words := command.Context(), args[len(args)-1]
 		s, err := a.session(ctx, args[:len(args)-1])
@@ -127,7 +128,7 @@ func (a *app) answerCommand() *cobra.Command {
 		if err == nil && card.Kind == event.SecretCard {
 			err = a.answerSecret(ctx, s.ID, card, words)
 		} else if err == nil {
-			err = a.answerInWords(ctx, s.ID, card, words)
+			err = a.answerInWords(ctx, s.ID, card, words, *replace)
 		}
 		if err != nil {
 			return err

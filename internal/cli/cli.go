@@ -76,11 +76,14 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "An AI agent that you can leave alone",
 		Long: "Give Dogged a goal, the commands that prove it, and a budget.\n" +
 			"It works until the proof passes or the budget is spent, and survives crashes.",
-		Example:          "  dogged      # opens the web page\n  dogged demo\n  dogged run \"fix the failing tests\" --check \"go test ./...\" --max-usd 5",
-		Version:          version(),
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(command *cobra.Command, _ []string) { a.parsed, a.flags = true, command.Flags() },
+		Example:       "  dogged      # opens the web page\n  dogged demo\n  dogged run \"fix the failing tests\" --check \"go test ./...\" --max-usd 5",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			a.parsed, a.flags = true, command.Flags()
+			return a.refuseRemote(command)
+		},
 	}
 	root.PersistentFlags().StringVarP(&a.dirFlag, "dir", "C", ".", "work in this `folder`")
 	root.PersistentFlags().String("server", "", "use the server at this `URL`, with the token in DOGGED_TOKEN")

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +25,21 @@ var errNoSession = errors.New("no such session")
 
 // remote reports whether the person has named a server.
 func (a *app) remote() bool { return a.config.Get("server").Text != "" }
+
+// localCommands change files in this machine's home, and have no way to a server's.
+var localCommands = []string{"user", "secret", "rules", "project", "trust", "computer", "service", "restore"}
+
+// refuseRemote keeps a change that is meant for a server from being made here without a word.
+func (a *app) refuseRemote(command *cobra.Command) error {
+	path := strings.Fields(command.CommandPath())
+	if len(path) < 2 || !slices.Contains(localCommands, path[1]) {
+		return nil
+	}
+	if err := a.configure(); err != nil || !a.remote() {
+		return err
+	}
+	return usage(fmt.Errorf("`dogged %s` acts on this machine, but %s names a server; run it there, or add --server \"\"", path[1], a.config.Get("server").Origin))
+}
 
 // connect sets a.service to the server that was named or, with none, to the store
 // itself. That is enough to read sessions and to give them orders.

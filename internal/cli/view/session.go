@@ -58,6 +58,8 @@ func (s *Screen) next(session api.Session) {
 	switch {
 	case len(session.Cards) > 0 && session.Cards[0].Host != "":
 		s.field("Next", fmt.Sprintf("dogged resume %s --allow %s, or dogged answer %[1]s yes|always|no", session.ID, s.paint(plain, session.Cards[0].Host)))
+	case len(session.Cards) > 0 && session.Cards[0].Kind == event.PlanCard:
+		s.field("Next", fmt.Sprintf("dogged answer %s yes|goal|no|CHANGES, or dogged chat %[1]s", session.ID))
 	case len(session.Cards) > 0 && (r == nil || session.Cards[0].Kind != event.QuestionCard):
 		s.field("Next", fmt.Sprintf("dogged answer %s yes|no|WORDS, or dogged chat %[1]s", session.ID))
 	case r != nil && nextStep(*r) != "":
