@@ -29,45 +29,55 @@ func (s service) Send(ctx context.Context, prefix string, m api.Message) (api.Re
 	if len(m.Text) > session.MaxMessageBytes {
 		return api.Receipt{}, &api.Error{Code: api.TooLarge, Message: "the text is over 1 MB; put it in a file in the workspace"}
 	}
-	if receipt, repeated := s.repeat(ctx, id, m.ID); repeated {
-		return receipt, nil
+	if m.From != "" {
+		if !slices.Contains(event.Outside, m.From) {
+			return api.Receipt{}, invalid(fmt.Errorf(`"from" must be one of %v, or be left out for your own words`, event.Outside))
+		}
+		s.person = event.Person{Name: string(m.From), Outside: m.From} // with none of the rights of whoever passes it on
+	}
+	if receipt, err := s.repeat(ctx, id, m.ID); receipt.Repeated {
+		return receipt, err
 	}
 	receipt, err := s.receive(ctx, id, m)
 	if err != nil {
 		// The first copy may have been stored meanwhile, and be the very reason.
-		if earlier, repeated := s.repeat(ctx, id, m.ID); repeated {
-			return earlier, nil
+		if earlier, err := s.repeat(ctx, id, m.ID); earlier.Repeated {
+			return earlier, err
 		}
 	}
 	return receipt, err
 }
 
-// repeat returns the receipt of a message that is in the log already.
-func (s service) repeat(ctx context.Context, id, message string) (api.Receipt, bool) {
+// repeat returns the receipt of a message that is in the log already. It refuses
+// someone else's id, which would otherwise swallow the message.
+func (s service) repeat(ctx context.Context, id, message string) (api.Receipt, error) {
 	body, _ := s.engine.Store.Message(ctx, id, message) // if this fails, the append still refuses a repeat
-	receipt := api.Receipt{ID: message, Repeated: true}
-	if c, ok := body.(event.Commanded); ok {
-		receipt.Reply = c.Reply
-		if name, _, _ := slash.Parse(c.Text); name == "/new" {
+	receipt, from := api.Receipt{ID: message, Repeated: body != nil}, s.person
+	switch b := body.(type) {
+	case event.MessageReceived:
+		from = b.From
+	case event.Commanded:
+		from, receipt.Reply = b.From, b.Reply
+		if name, _, _ := slash.Parse(b.Text); name == "/new" {
 			receipt.Session = successor(id, message)
 		}
 	}
-	return receipt, body != nil
+	if from != s.person {
+		return api.Receipt{Repeated: true}, &api.Error{Code: api.Conflict, Message: "someone else's message has that id; send yours with another"}
+	}
+	return receipt, nil
 }
 
 func (s service) receive(ctx context.Context, id string, m api.Message) (api.Receipt, error) {
-	if m.From != "" {
-		return api.Receipt{ID: m.ID}, s.passOn(ctx, id, m)
-	}
 	var err error
 	if m.Text, err = s.withoutSecrets(m.Text); err != nil {
 		return api.Receipt{}, err
 	}
-	name, rest, err := slash.Parse(m.Text)
-	if err != nil {
+	switch name, rest, err := slash.Parse(m.Text); {
+	case s.person.Outside != "": // it is data, whatever it looks like
+	case err != nil:
 		return api.Receipt{}, invalid(err)
-	}
-	if name != "" {
+	case name != "":
 		return s.slash(ctx, id, name, rest, m)
 	}
 	say, err := s.say(m.ID, m.Text, m.Files)
@@ -76,19 +86,6 @@ func (s service) receive(ctx context.Context, id string, m api.Message) (api.Rec
 	}
 	say.Queue = m.Queue
 	return api.Receipt{ID: m.ID}, s.submit(ctx, id, append(s.adopt(id), say)...)
-}
-
-// passOn stores a message from outside, which has none of the rights of the user who passes it on.
-func (s service) passOn(ctx context.Context, id string, m api.Message) error {
-	if !slices.Contains(event.Outside, m.From) {
-		return invalid(fmt.Errorf(`"from" must be one of %v, or be left out for your own words`, event.Outside))
-	}
-	s.person = event.Person{Name: string(m.From), Outside: m.From}
-	say, err := s.say(m.ID, s.engine.Vault.Mask(m.Text), m.Files)
-	if err != nil {
-		return err
-	}
-	return s.submit(ctx, id, say)
 }
 
 // withoutSecrets moves a key that the owner has pasted to the vault. Others cannot add
@@ -106,10 +103,7 @@ func (s service) say(id, text string, files []api.File) (session.Say, error) {
 	if err != nil {
 		return session.Say{}, invalid(err)
 	}
-	for i, a := range attachments {
-		attachments[i].Text = s.engine.Vault.Mask(a.Text)
-	}
-	attachments, err = s.engine.StoreImages(attachments)
+	attachments, err = s.engine.StoreAttachments(attachments)
 	return session.Say{ID: id, Text: text, Attachments: attachments}, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/setup"
 )
@@ -48,6 +49,9 @@ func (s service) commandsFor(ctx context.Context, state *session.State, o api.Or
 	case api.Edit:
 		return s.edit(ctx, state, given)
 	case api.Resume:
+		if state.Aside != "" && (state.Goal == nil || state.Goal.State == event.Cleared) {
+			return only(session.Host{})
+		}
 		commands, err := s.edit(ctx, state, given)
 		return append(append(s.adopt(state.ID), commands...), session.Resume{Unanswered: true}), err
 	case api.Pause:

@@ -161,7 +161,11 @@ func (s service) Delete(ctx context.Context, prefix string) error {
 	if err != nil {
 		return err
 	}
-	return refusal(s.engine.Store.Delete(ctx, id))
+	if err := s.engine.Store.Delete(ctx, id); err != nil || s.host == nil {
+		return refusal(err)
+	}
+	s.host.Wake(id) // so that it stops watching a file for it
+	return nil
 }
 
 func (s service) describe(state *session.State, driven bool) api.Session {
@@ -211,6 +215,10 @@ func status(s *session.State, now time.Time, driven bool) (api.Status, string) {
 		return api.Waiting, wait.Reason
 	case s.Goal != nil && (s.Goal.State == event.Blocked || s.Goal.State == event.Spent):
 		return api.Blocked, s.Goal.Stopped.Reason
+	case s.Failure != "":
+		return api.Idle, "the last turn failed: " + s.Failure
+	case s.Inbox.Held && len(s.Inbox.Items) > 0:
+		return api.Idle, "queued messages are held until you write again or resume the goal"
 	default:
 		return api.Idle, ""
 	}

@@ -109,6 +109,8 @@ func (s service) slashGoal(ctx context.Context, state *session.State, rest strin
 		out, _ := reply("Edit this and send it:\n\n````\n"+line+"\n````", session.SetLimits{}) // which refuses if there is no goal
 		out.Compose = line
 		return out, nil
+	case parsed.Word == "clear" && parsed.Bare() && !changeable:
+		return reply("There is no unfinished goal to clear.")
 	case parsed.Whole:
 		order, said = api.Order{Action: api.Edit, Goal: new(setup.Whole(parsed.Goal))}, "The goal is edited."
 	case parsed.Word == "edit" || parsed.Word == "" && parsed.Goal.Objective == "" && changeable:

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/dogged/dogged/internal/computer"
@@ -33,15 +35,32 @@ func (e *Engine) admit(ctx context.Context, c computer.Computer, settings event.
 	if err := contract.NeedPrograms(ctx, c, programs); err != nil {
 		return err
 	}
-	draft.Attachments, err = e.StoreImages(draft.Attachments)
-	return err
+	draft.Attachments, err = e.StoreAttachments(draft.Attachments)
+	return errors.Join(err, e.maskContract(draft))
 }
 
-// StoreImages returns attachments whose images are stored, for an event to point to.
-func (e *Engine) StoreImages(attachments []event.Attachment) ([]event.Attachment, error) {
+// maskContract refuses a check that holds a secret, since masking would change what it does.
+func (e *Engine) maskContract(c *event.Contract) error {
+	c.Objective, c.Criteria, c.Constraints = e.Vault.Mask(c.Objective), slices.Clone(c.Criteria), slices.Clone(c.Constraints)
+	for _, prose := range [][]string{c.Criteria, c.Constraints} {
+		for i := range prose {
+			prose[i] = e.Vault.Mask(prose[i])
+		}
+	}
+	for _, check := range c.Checks {
+		if masked := e.Vault.Mask(check.Command); masked != check.Command {
+			return &contract.Error{Err: fmt.Errorf("the check `%s` holds a secret's value; write $NAME in its place", masked)}
+		}
+	}
+	return nil
+}
+
+// StoreAttachments returns attachments that are fit for an event: their text is
+// masked, and their images are stored.
+func (e *Engine) StoreAttachments(attachments []event.Attachment) ([]event.Attachment, error) {
 	attachments = slices.Clone(attachments)
 	for i, a := range attachments {
-		if a.Image == nil || a.Image.Blob != "" {
+		if attachments[i].Text = e.Vault.Mask(a.Text); a.Image == nil || a.Image.Blob != "" {
 			continue
 		}
 		stored, err := e.storeImage(*a.Image)

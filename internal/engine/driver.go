@@ -30,6 +30,7 @@ type Driver struct {
 	shell    *shell.Shell
 	clients  map[string]model.Client
 	place    Place // that the computer was opened for
+	openedAt int64 // the Seq at which it was
 	gate     Gate
 
 	// dayLeft is why the last reservation was refused, for the next one to heed.
@@ -83,8 +84,8 @@ func (d *Driver) advance(ctx context.Context, next func(*session.State, time.Tim
 		return Wake{}, err
 	}
 	for {
-		if d.state.Planning && !d.place.ReadOnly {
-			// What the agent left running could change the workspace.
+		if d.state.Halted > d.openedAt || d.state.Planning && !d.place.ReadOnly {
+			// What the agent left running must not go on, or change the workspace.
 			if err := d.closeComputer(); err != nil {
 				return Wake{}, err
 			}

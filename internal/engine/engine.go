@@ -76,7 +76,7 @@ func (e *Engine) Create(ctx context.Context, n NewSession) (string, error) {
 		Isolated: n.Settings.Computer != event.Host, Unattended: n.Settings.Unattended, Secrets: secrets, Guides: prompt.ReadGuides(c),
 	}
 	tools, _ := e.agentTools(c, created.ID)
-	created.System, created.Tools = prompt.AgentSystem(place, session.RoomIn(n.Settings.Model)), tools.Specs()
+	created.System, created.Tools = e.Vault.Mask(prompt.AgentSystem(place, session.RoomIn(n.Settings.Model))), tools.Specs()
 
 	j := e.newJournal()
 	j.decide(event.Owner, created)

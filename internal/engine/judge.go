@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"io"
 
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/output"
@@ -18,7 +19,8 @@ func (d *Driver) startJudge(ctx context.Context, a session.StartJudge) error {
 	patch := output.NewCapture(d.outputPath())
 	defer patch.Close()
 	if files := s.Goal.Files; files.Changes.Count > 0 {
-		if err := d.workspace().Patch(patch, files.Base, files.ID); err != nil {
+		write := func(w io.Writer) error { return d.workspace().Patch(w, files.Base, files.ID) }
+		if err := d.engine.Vault.MaskStream(patch, write); err != nil {
 			return err
 		}
 	}

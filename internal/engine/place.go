@@ -72,7 +72,7 @@ func (d *Driver) openComputer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.computer, d.place = c, place
+	d.computer, d.place, d.openedAt = c, place, d.state.Seq
 	if d.lease.Epoch == 1 {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/dogged/dogged/internal/contract"
 	"github.com/dogged/dogged/internal/event"
@@ -27,7 +28,7 @@ func (d *Driver) serve(ctx context.Context, run *toolRun) tool.Result {
 	case card.FileRequest:
 		result, err = d.sendFile(r)
 	case card.DraftRequest:
-		result, err = d.sendDraft(ctx, run.call, r)
+		result, err = d.sendDraft(ctx, run, r)
 	default:
 		return run.result
 	}
@@ -56,24 +57,33 @@ func (d *Driver) orderGoal(ctx context.Context, r goal.SetRequest) (tool.Result,
 }
 
 func (d *Driver) sendFile(r card.FileRequest) (tool.Result, error) {
+	if utf8.Valid(r.Data) {
+		r.Data = []byte(d.engine.Vault.Mask(string(r.Data)))
+	}
 	blob, err := d.engine.Store.PutBlob(r.Data)
 	r.Card.File = &event.Blob{Name: r.Name, Blob: blob, Size: len(r.Data)}
 	return tool.Result{Text: card.Sent, Request: session.SendCard{Card: r.Card}}, err
 }
 
-func (d *Driver) sendDraft(ctx context.Context, call tool.Call, r card.DraftRequest) (tool.Result, error) {
-	text, approved := d.state.Cards.Drafts[r.Card]
-	if !approved {
-		return tool.Result{}, fmt.Errorf("%q is not a draft that is approved and unsent; send the person a draft card", r.Card)
+// takeDraft stages the use of the draft that a call would send, along with the intent
+// to run that call. So neither a crash nor a failure can lead to sending it twice.
+func (d *Driver) takeDraft(ctx context.Context, run *toolRun) {
+	r, _ := run.tool.Run(ctx, run.call).Request.(card.DraftRequest) // which only reads the arguments
+	if text, approved := d.state.Cards.Drafts[r.Card]; approved {
+		run.draft = text
+		d.decide(event.Runtime, event.DraftUsed{Card: r.Card})
 	}
-	args, err := json.Marshal(map[string]string{"command": "printf %s " + contract.Quote(text) + " | (\n" + r.Command + "\n)"})
+}
+
+func (d *Driver) sendDraft(ctx context.Context, run *toolRun, r card.DraftRequest) (tool.Result, error) {
+	if run.draft == "" {
+		return tool.Result{}, fmt.Errorf("%q is not a draft that is approved and untried; send the person a draft card", r.Card)
+	}
+	args, err := json.Marshal(map[string]string{"command": "printf %s " + contract.Quote(run.draft) + " | (\n" + r.Command + "\n)"})
 	if err != nil {
 		return tool.Result{}, err
 	}
+	call := run.call
 	call.Args = string(args)
-	result := d.shell.Tool().Run(ctx, call)
-	if !result.Failed {
-		result.Request = session.UseDraft{Card: r.Card}
-	}
-	return result, nil
+	return d.shell.Tool().Run(ctx, call), nil
 }

@@ -23,6 +23,7 @@ type toolRun struct {
 	asked  model.Call
 	tool   tool.Tool
 	call   tool.Call
+	draft  string // the approved text, if it sends one
 	result tool.Result
 }
 
@@ -30,7 +31,7 @@ func (d *Driver) runTools(ctx context.Context, a session.RunTools) error {
 	if err := d.openTools(ctx); err != nil {
 		return err
 	}
-	runs := d.nextRuns(a)
+	runs := d.nextRuns(ctx, a)
 	if runs == nil {
 		return nil
 	}
@@ -76,7 +77,7 @@ func (d *Driver) answerTool(ended event.ToolEnded, request session.Request) {
 
 // nextRuns stages the intent to run the first call and, if it only reads, those
 // after it that only read too. It returns nil if the first call awaits a verdict.
-func (d *Driver) nextRuns(a session.RunTools) []*toolRun {
+func (d *Driver) nextRuns(ctx context.Context, a session.RunTools) []*toolRun {
 	var runs []*toolRun
 	for _, asked := range a.Calls[:min(len(a.Calls), maxParallel)] {
 		t, args := d.tools.Resolve(asked)
@@ -90,7 +91,10 @@ func (d *Driver) nextRuns(a session.RunTools) []*toolRun {
 			break
 		}
 		d.decide(event.Runtime, event.ToolStarted{Call: asked, Effect: t.Effect})
-		runs = append(runs, &toolRun{asked: asked, tool: t, call: tool.Call{ID: d.outputID(), Args: args, Room: a.Room}})
+		run := &toolRun{asked: asked, tool: t, call: tool.Call{ID: d.outputID(), Args: args, Room: a.Room}}
+		if runs = append(runs, run); t.Name == "send_draft" {
+			d.takeDraft(ctx, run)
+		}
 	}
 	return runs
 }

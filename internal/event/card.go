@@ -119,7 +119,7 @@ type Notified struct {
 	Card string `json:"card"`
 }
 
-// DraftUsed records the sending of an approved draft, which can be done once.
+// DraftUsed is the intent to send an approved draft, which can be tried once.
 type DraftUsed struct {
 	Card string `json:"card"`
 }

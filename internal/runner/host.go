@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"math"
 	"sync"
 	"time"
 
@@ -84,6 +85,7 @@ func (h *Host) Run(ctx context.Context) error {
 			h.mu.Unlock()
 		case <-outsiders:
 			h.scan(work, &running)
+			h.rouse(work, &running)
 		case <-h.alarm.C:
 			h.scan(work, &running)
 		case <-ctx.Done():
@@ -124,6 +126,25 @@ func (h *Host) scan(ctx context.Context, running *sync.WaitGroup) {
 			h.setAlarm(s.nextLook(now))
 		}
 	}
+}
+
+// rouse starts the parked sessions that another process has appended to or deleted.
+// Those need not be due: a stop leaves only processes to end.
+func (h *Host) rouse(ctx context.Context, running *sync.WaitGroup) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for id, s := range h.sessions {
+		if s.running {
+			s.again = true // its run may be past the point of noticing
+		} else if s.retryAt.IsZero() && h.hasMoved(ctx, id, s.seq) {
+			h.start(ctx, running, id)
+		}
+	}
+}
+
+func (h *Host) hasMoved(ctx context.Context, id string, seq int64) bool {
+	last, err := h.engine.Store.Before(ctx, id, math.MaxInt64, 1)
+	return err != nil || len(last) == 0 || last[0].Seq > seq
 }
 
 // setAlarm needs the lock. It never puts the alarm off.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -83,8 +84,7 @@ func (h *Host) start(ctx context.Context, running *sync.WaitGroup, id string) {
 // runOnce advances a session, and reports whether it must be advanced again at once.
 func (h *Host) runOnce(ctx context.Context, id string, s *hosted) (again bool) {
 	wake, seq, err := h.advance(ctx, id, s)
-	// A stop or a pause also ends what the agent left running.
-	if err != nil || s.driver != nil && (!s.driver.Busy() || s.driver.State().Inbox.Held) {
+	if err != nil || s.driver != nil && !s.driver.Busy() {
 		s.letGo()
 	}
 	failures := h.judgeFailure(ctx, id, s.failures, err)
@@ -125,8 +125,11 @@ func (h *Host) advance(ctx context.Context, id string, s *hosted) (wake engine.W
 			return wake, 0, err
 		}
 	}
-	if s.driver.State().Hosted {
+	switch state := s.driver.State(); {
+	case state.Hosted:
 		wake, err = s.driver.Advance(ctx)
+	case state.Aside != "" && state.Halted > 0: // it was told to stop, which leaves a turn to close
+		err = s.driver.Settle(ctx)
 	}
 	return wake, s.driver.State().Seq, err
 }
@@ -140,7 +143,7 @@ func (h *Host) judgeFailure(ctx context.Context, id string, before int, err erro
 		return 1 // another process has it for now, as during an undo
 	}
 	h.log.Error("cannot drive a session", "session", id, "error", err)
-	if before+1 < maxFailures {
+	if before+1 < maxFailures && !errors.Is(err, fs.ErrNotExist) { // as when its folder is gone
 		return before + 1
 	}
 	if h.setAside(ctx, id, "the server could not drive it: "+err.Error()) != nil {

@@ -25,7 +25,7 @@ var (
 // Inbox is what people have said that the model has not been shown.
 type Inbox struct {
 	Items []Item
-	// Held means that a stop came after them, so they wait until a person speaks again.
+	// Held means that a stop or a pause came after them, so they wait until a person speaks again.
 	Held bool
 	// OthersHadTurn lets a round go before the next turn for members.
 	OthersHadTurn bool
@@ -59,7 +59,7 @@ func (in *Inbox) apply(body event.Body, cards *Cards) {
 		in.OthersHadTurn = false
 	case event.Stopped, event.GoalPaused:
 		in.Held = true
-	case event.GoalResumed, event.GoalSet:
+	case event.GoalResumed, event.GoalSet, event.GoalCleared:
 		in.Held = false
 	}
 }

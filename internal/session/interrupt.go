@@ -21,6 +21,10 @@ func Interrupts(body event.Body, action Action, forGoal bool) Interruption {
 		return Halt
 	case event.GoalPaused, event.GoalCleared:
 		return haltIf(forGoal)
+	case event.GoalSet, event.GoalEdited:
+		return yieldIf(runsTools)
+	case event.CardAnswered:
+		return yieldIf(runsTools && b.From.Owner)
 	case event.ModeSet:
 		return haltIf(b.Mode == event.PlanMode && (forGoal || runsTools))
 	case event.MessageReceived:
@@ -41,6 +45,13 @@ func Interrupts(body event.Body, action Action, forGoal bool) Interruption {
 func haltIf(yes bool) Interruption {
 	if yes {
 		return Halt
+	}
+	return GoOn
+}
+
+func yieldIf(yes bool) Interruption {
+	if yes {
+		return Yield
 	}
 	return GoOn
 }

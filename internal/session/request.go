@@ -44,9 +44,6 @@ type SendCard struct{ Card event.Card }
 // Sleep suspends the turn.
 type Sleep event.Waiting
 
-// UseDraft records that an approved draft was sent.
-type UseDraft struct{ Card string }
-
 // OrderGoal sets a goal, or edits the one that there is, as the owner asked in words.
 type OrderGoal struct {
 	Contract event.Contract
@@ -88,8 +85,6 @@ func (r Sleep) grant(s *State) ([]event.Body, error) {
 	}
 	return append(s.owedReply(), event.Waiting(r)), nil
 }
-
-func (r UseDraft) grant(*State) ([]event.Body, error) { return []event.Body{event.DraftUsed(r)}, nil }
 
 // MayOrderGoal refuses unless the turn was started by the owner's own message.
 func (s *State) MayOrderGoal() error {

@@ -27,6 +27,8 @@ type State struct {
 	Label   event.Labelled
 	Opening string // the start of its first message
 	Hosted  bool   // the server drives it
+	Halted  int64  // the Seq of the last stop, pause or clear, which ends the agent's processes
+	Failure string // of the last turn, until the next begins
 	Aside   string // why the server has stopped doing so
 
 	Planning     bool
@@ -88,6 +90,12 @@ func (s *State) applyToSession(e event.Event) {
 		s.Hosted, s.Aside = false, b.Reason
 	case event.GoalResumed:
 		s.Service.forgive()
+	case event.Stopped, event.GoalPaused, event.GoalCleared:
+		s.Halted = e.Seq
+	case event.TurnEnded:
+		s.Failure = b.Failure
+	case event.Delivered, event.RoundStarted:
+		s.Failure = ""
 	}
 }
 

@@ -59,6 +59,8 @@ func (s *State) sleepOn(now time.Time) Action {
 	switch {
 	case !s.Turn.ForGoal && s.goalRuns():
 		return s.closeTurn("") // a goal does not wait behind a chat's nap
+	case s.goalNews():
+		return record(event.Woken{Reason: "the goal has changed"})
 	case s.Inbox.anyWaits():
 		return record(event.Woken{Reason: "a message arrived, so sleep again if you still need to"})
 	case !s.waits(now) && s.Wait.For == event.ForTime:

@@ -1,0 +1,16 @@
+package vault
+
+import (
+	"errors"
+	"io"
+)
+
+// MaskStream is Mask for all that write writes, which is passed on to w.
+func (v *Vault) MaskStream(w io.Writer, write func(io.Writer) error) error {
+	c, err := v.load()
+	if err != nil {
+		return err
+	}
+	masking := &maskingWriter{masker: c.masker, to: w}
+	return errors.Join(write(masking), masking.pass(true))
+}
