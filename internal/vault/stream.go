@@ -11,6 +11,9 @@ func (v *Vault) MaskStream(w io.Writer, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
+	if c.masker == nil { // there are no secrets
+		return write(w)
+	}
 	masking := &maskingWriter{masker: c.masker, to: w}
 	return errors.Join(write(masking), masking.pass(true))
 }
