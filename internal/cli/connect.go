@@ -38,7 +38,7 @@ func (a *app) refuseRemote(command *cobra.Command) error {
 	if err := a.configure(); err != nil || !a.remote() {
 		return err
 	}
-	return usage(fmt.Errorf("`dogged %s` acts on this machine, but %s names a server; run it there, or add --server \"\"", path[1], a.config.Get("server").Origin))
+	return usage(fmt.Errorf("`dogged %s` acts on this machine, but %s names another; run it on the server, or add --server \"\"", path[1], a.config.Get("server").Origin))
 }
 
 // connect sets a.service to the server that was named or, with none, to the store
