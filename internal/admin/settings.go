@@ -17,7 +17,8 @@ var ofModel = []string{"base_url", "price", "context_window"}
 
 // editable leaves out the server's own settings, and the one that is a command.
 var editable = slices.Concat([]string{"model"}, ofModel, []string{
-	"fallback_model", "computer", "review", "max_usd", "max_tokens", "max_rounds", "max_time", "daily_usd", "check_timeout",
+	"fallback_model", "computer", "review", "review_model",
+	"max_usd", "max_tokens", "max_rounds", "max_time", "daily_usd", "check_timeout",
 })
 
 var choices = map[string][]string{"computer": {"sandbox", "host", "container", "vm"}, "review": {"model", "all", "person", "off"}}
@@ -33,18 +34,13 @@ func (a *Admin) Settings() (api.Settings, error) {
 	}
 	out, defaults := api.Settings{Path: c.Path()}, defaultsOf(c)
 	for _, key := range editable {
-		s := api.Setting{Key: key, Saved: c.InFile(key).Text, Default: defaults[key], Value: defaults[key]}
+		s := api.Setting{Key: key, Saved: c.InFile(key).Text, Default: defaults[key], Value: defaults[key], Choices: choices[key]}
 		given := c.Get(key)
 		if given.Layer != config.Unset {
 			s.Value = given.Text
 		}
 		if given.Layer > config.File {
 			s.Override = given.Origin
-		}
-		for _, choice := range choices[key] {
-			if check(c.Defaults().With(map[string]string{key: choice})) == nil {
-				s.Choices = append(s.Choices, choice)
-			}
 		}
 		if daily, err := setup.DailyLimit(c); key == "daily_usd" && err == nil {
 			s.Restart = daily != a.Engine.DailyLimit

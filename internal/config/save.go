@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
-	"github.com/gofrs/flock"
 
+	"github.com/dogged/dogged/internal/atomicfile"
 	"github.com/dogged/dogged/internal/textfile"
 )
 
@@ -112,32 +112,16 @@ func withSetting(text, key, value string) string {
 	return before + key + " = " + literal + "\n" + text[insertAt:]
 }
 
-// rewrite replaces a file of the home in one step, with one that only this user can
-// read. Writers take turns. A link, as to a folder of dotfiles, stays a link.
+// rewrite replaces a file of the home. Writers take turns, so that none loses another's change.
 func (c *Config) rewrite(path string, contents func() ([]byte, error)) error {
-	if err := os.MkdirAll(c.Home, 0o700); err != nil {
+	unlock, err := atomicfile.Lock(filepath.Join(c.Home, "config.lock"))
+	if err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(c.Home, "config.lock"))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
+	defer unlock()
 	data, err := contents()
 	if err != nil {
 		return err
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
+	return atomicfile.Write(path, data)
 }

@@ -82,8 +82,14 @@ func TestSettingsSayWhatApplies(t *testing.T) {
 		}
 	}
 	s.want(200, `"limits":{"usd":"10","rounds":"7","time":"1h30m"}`, "GET /v1/me", nil)
-	if choices := s.setting("computer").Choices; !slices.Contains(choices, "host") {
-		t.Errorf("the computers are %q", choices)
+	for _, key := range []string{"computer", "review"} {
+		offered := s.setting(key)
+		if !slices.Contains(offered.Choices, offered.Default) {
+			t.Errorf("the default is not among the choices: %+v", offered)
+		}
+		for _, choice := range offered.Choices {
+			s.want(200, "", "PATCH /v1/settings", set(key, choice))
+		}
 	}
 	if s.restart(); s.setting("daily_usd").Restart {
 		t.Error("the daily limit still waits for a restart")

@@ -59,8 +59,7 @@ func (h *history) apply(e event.Event) {
 	case event.Compacted:
 		h.compacted, h.context = true, 0
 	case event.CallStarted:
-		endpoint := h.endpoint(b.Model)
-		h.open, h.window = call{began: e.Time, model: b.Model, priced: endpoint.Price != nil}, endpoint.Window
+		h.open = call{began: e.Time, model: b.Model, priced: h.endpoint(b.Model).Price != nil}
 	case event.CallFailed:
 		if h.open.spend = b.Spend; b.Spend.USD > 0 || b.Spend.Usage.Total() > 0 {
 			h.calls = append(h.calls, h.open)
@@ -71,8 +70,10 @@ func (h *history) apply(e event.Event) {
 }
 
 func (h *history) endpoint(id string) model.Endpoint {
-	if f := h.settings.Fallback; f != nil && f.ID() == id {
-		return *f
+	for _, other := range []*model.Endpoint{h.settings.Fallback, h.settings.Reviewer} {
+		if other != nil && other.ID() == id {
+			return *other
+		}
 	}
 	return h.settings.Model
 }
@@ -86,13 +87,16 @@ func (h *history) end(b event.CallEnded) {
 	}
 	h.calls = append(h.calls, c)
 	if continues {
-		h.last, h.compacted, h.context = c, false, used.Total()
+		h.last, h.compacted = c, false
+		h.context, h.window = used.Total(), h.endpoint(c.model).Window
 	}
 }
 
 func (h *history) miss(c call, continues bool) (cause api.Cause, tokens int) {
 	used := c.spend.Usage
 	switch {
+	case !continues && used.Input < leastCached:
+		return "", 0
 	case !continues || h.last.model == "":
 		cause = api.FirstCall
 	case c.model != h.last.model:

@@ -54,10 +54,13 @@ func TestEachMissHasItsCause(t *testing.T) {
 	step(event.Summary, 43_000, 0, api.Expiry, 42_000)
 	l.add(event.Compacted{})
 	step(event.Work, 8000, 2000, api.Compaction, 6000)
-	step(event.HandOff, 500, 0, api.FirstCall, 500)
+	step(event.Review, 500, 0, "", 0)
+	step(event.HandOff, 5000, 0, api.FirstCall, 5000)
 	step(event.Work, 9000, 8000, "", 0)
 	l.model = "a/spare"
 	step(event.Work, 9500, 0, api.ModelChange, 9500)
+	l.model = "a/main"
+	step(event.Review, 500, 0, "", 0) // which is no part of the context
 	if l.context != 9510 || l.window != 50_000 {
 		t.Errorf("the context is %d of %d", l.context, l.window)
 	}

@@ -140,7 +140,8 @@ function Details(props: { provider: api.Provider; settings: api.Settings; onSave
       </details>
       {failed && (
         <Notice>
-          <strong>{t(failed.fault === "bad_key" ? "badKey" : "testFailed")}</strong> {failed.message}
+          <strong>{t(failed.fault === "bad_key" ? "badKey" : "testFailed")}</strong>
+          <p>{failed.message}</p>
         </Notice>
       )}
       <Notice>{error}</Notice>

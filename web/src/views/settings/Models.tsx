@@ -10,7 +10,7 @@ import { ModelForm } from "./ModelForm";
 import { t } from "./messages";
 import { providerName } from "./modelMessages";
 import { Group, Remove, Rows } from "./parts";
-import { SettingsForm } from "./SettingsForm";
+import { LoadedForm } from "./SettingsForm";
 
 const ofModel = ["model", "base_url", "price", "context_window"];
 
@@ -29,7 +29,7 @@ export function Models() {
             <div class="panel">
               <ModelForm models={models} onSaved={saved} />
             </div>
-            <SettingsForm keys={["fallback_model"]} />
+            <LoadedForm loaded={models.settings} keys={["fallback_model"]} />
           </Group>
           <Keys providers={models.providers.filter((p) => p.key !== "none")} onRemoved={loaded.reload} />
         </>

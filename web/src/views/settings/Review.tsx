@@ -16,7 +16,7 @@ export function Review() {
   return (
     <>
       <Group title={t("commands")} about={t("commandsAbout")}>
-        <SettingsForm keys={["computer", "review"]} />
+        <SettingsForm keys={["computer", "review", "review_model"]} />
       </Group>
       <Await loaded={loaded}>
         {(rules) =>
@@ -33,7 +33,8 @@ function RuleList({ kind, rules, onChanged }: { kind: api.RuleKind; rules: strin
   const change = (body: api.RulesChange) => run(() => http.patch("/rules", body).then(onChanged));
   async function add(event: Event) {
     event.preventDefault();
-    if (await change({ add: [{ kind, text }] })) setText("");
+    // The next rule may have been begun meanwhile.
+    if (await change({ add: [{ kind, text }] })) setText((now) => (now === text ? "" : now));
   }
   const look = kind === "notes" ? "" : "mono";
   return (

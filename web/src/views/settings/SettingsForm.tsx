@@ -13,10 +13,10 @@ import { choiceName, type Key, t as words } from "./settingMessages";
 
 /** Edits some of the server's settings, and saves those that were changed. */
 export function SettingsForm({ keys }: { keys: Key[] }) {
-  return <Await loaded={useLoad(loadSettings, [])}>{(loaded) => <Form loaded={loaded} keys={keys} />}</Await>;
+  return <Await loaded={useLoad(loadSettings, [])}>{(loaded) => <LoadedForm loaded={loaded} keys={keys} />}</Await>;
 }
 
-function Form({ loaded, keys }: { loaded: api.Settings; keys: Key[] }) {
+export function LoadedForm({ loaded, keys }: { loaded: api.Settings; keys: Key[] }) {
   const [settings, setSettings] = useState(loaded);
   const [changes, setChanges] = useState<Record<string, string>>({});
   const { busy, error, run } = useAction();
