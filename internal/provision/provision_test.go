@@ -1,0 +1,41 @@
+package provision
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+func TestAnIsolatedComputerGetsOnlyWhatIsHarmlessOrNamed(t *testing.T) {
+	environ := []string{
+		"PATH=/bin", "LC_ALL=C", "GOFLAGS=-mod=mod", "GOOGLE_API_KEY=k", "ANTHROPIC_API_KEY=k", "SSH_AUTH_SOCK=/s",
+		"HTTPS_PROXY=http://me:word@proxy", "PYTHONANYWHERE_TOKEN=k", "GOPROXY=mine", "DATABASE_URL=postgres:",
+	}
+	got := environment(environ, []string{"GOFLAGS=-x", "GOPROXY=mirror"}, []string{"DATABASE_URL", "GOPROXY", "UNSET"})
+	want := []string{"PATH=/bin", "LC_ALL=C", "GOPROXY=mine", "DATABASE_URL=postgres:", "GOFLAGS=-x"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestProtectedPathsAreFilesAndWholeFolders(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"a.go", "a_test.go", "sub/b_test.go", "tests/x", "tests/y", "node_modules/c_test.go"} {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	// To mount a link would show what it leads to.
+	if err := os.Symlink("/etc/hostname", filepath.Join(dir, "link_test.go")); err != nil {
+		t.Fatal(err)
+	}
+	got := protectedPaths(dir, []string{"*_test.go", "./tests"})
+	if want := []string{"a_test.go", "sub/b_test.go", "tests"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
