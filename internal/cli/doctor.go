@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -119,13 +120,13 @@ func (a *app) examineReview(context.Context) (string, error) {
 func (a *app) examineProject(context.Context) (string, error) {
 	p := project.Open(a.config.Home, a.dir)
 	settings, err := p.Settings()
-	found := fmt.Sprintf("%d allowed, %s passed in, %s", len(settings.Allow),
-		report.Plural(len(settings.Env), "variable"), report.Plural(len(settings.Setup), "set-up command"))
+	lines := []string{fmt.Sprintf("%d allowed, %s passed in, %s", len(settings.Allow),
+		report.Plural(len(settings.Env), "variable"), report.Plural(len(settings.Setup), "set-up command"))}
 	untrusted, unreadable := p.Untrusted()
 	for _, file := range untrusted {
-		found += "\n" + file + " is ignored until `dogged trust`"
+		lines = append(lines, file+" is ignored until `dogged trust`")
 	}
-	return found, errors.Join(err, unreadable)
+	return strings.Join(lines, "\n"), errors.Join(err, unreadable)
 }
 
 func examineSleep(context.Context) (string, error) {

@@ -43,22 +43,11 @@ func (a *app) rulesCommand() *cobra.Command {
 // localCommand makes a command that works on this machine's home.
 func (a *app) localCommand(use, short string, accept cobra.PositionalArgs, run func(args []string) error) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: accept, RunE: func(_ *cobra.Command, args []string) error {
-		if err := a.configureLocal(); err != nil {
+		if err := a.configure(); err != nil {
 			return err
 		}
 		return run(args)
 	}}
-}
-
-// configureLocal refuses a server, on which a change to this home would have no effect.
-func (a *app) configureLocal() error {
-	if err := a.configure(); err != nil {
-		return err
-	}
-	if a.config.Get("server").Text != "" {
-		return usage(errors.New("this command works on this machine's data, not through a server; run it on the server, or give --server ''"))
-	}
-	return nil
 }
 
 // oneQuoted does not join arguments, since the user's shell may have expanded a * among them.

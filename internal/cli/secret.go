@@ -55,7 +55,7 @@ func (a *app) secretCommand() *cobra.Command {
 
 func (a *app) withVault(run func(v *vault.Vault, args []string) error) func(*cobra.Command, []string) error {
 	return func(_ *cobra.Command, args []string) error {
-		if err := a.configureLocal(); err != nil {
+		if err := a.configure(); err != nil {
 			return err
 		}
 		return run(vault.Open(a.config.Home), args)
