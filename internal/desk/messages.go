@@ -89,10 +89,10 @@ func (s service) receive(ctx context.Context, id string, m api.Message) (api.Rec
 }
 
 // withoutSecrets moves a key that the owner has pasted to the vault. Others cannot add
-// secrets, which every command would get, so only known ones are masked for them.
+// secrets, which every command would get, so theirs are removed.
 func (s service) withoutSecrets(text string) (string, error) {
 	if !s.person.Owner {
-		return s.engine.Vault.Mask(text), nil
+		return s.engine.Vault.Redact(text), nil
 	}
 	text, _, err := s.engine.Vault.Capture(text)
 	return text, err

@@ -61,6 +61,16 @@ func TestNoSecretIsStoredOrSent(t *testing.T) {
 	}
 }
 
+func TestAMembersKeyIsRemovedAndNotKept(t *testing.T) {
+	o := newOffice(t, modeltest.Say("No."))
+	o.must(o.try(o.member, "use ghp_"+"Zq3xV8mK2pL9wR4tY7uB1nC6dF0gH5jS8aE2 please"))
+	o.settled(api.Idle)
+	o.heard(1, "use [a key, removed] please")
+	if names, err := o.engine.Vault.Names(); err != nil || len(names) > 0 {
+		t.Errorf("the vault has %v: %v", names, err)
+	}
+}
+
 func TestAHostIsAllowedByACard(t *testing.T) {
 	ask := func(host string) modeltest.Reply { return extra("allow_host", `{"host":"`+host+`","reason":"docs"}`) }
 	o := newOffice(t, ask("localhost:5432").And(ask("https://A.test/page")), ask("b.test"), modeltest.Say("Thanks."))

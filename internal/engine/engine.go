@@ -40,6 +40,9 @@ type Engine struct {
 	Notify func(ctx context.Context, session, text string)
 }
 
+// ownSystems are those of the computers that do not use this machine's.
+var ownSystems = map[string]string{event.Container: "linux", event.VM: "linux"}
+
 // NewSession is what Create needs.
 type NewSession struct {
 	ID       string // made up if empty
@@ -72,7 +75,7 @@ func (e *Engine) Create(ctx context.Context, n NewSession) (string, error) {
 		return "", err
 	}
 	place := prompt.Place{
-		Dir: n.Dir, System: system(n.Settings.Computer), Date: e.Now().Format(time.DateOnly),
+		Dir: n.Dir, System: cmp.Or(ownSystems[n.Settings.Computer], runtime.GOOS), Date: e.Now().Format(time.DateOnly),
 		Isolated: n.Settings.Computer != event.Host, Unattended: n.Settings.Unattended, Secrets: secrets, Guides: prompt.ReadGuides(c),
 	}
 	tools, _ := e.agentTools(c, created.ID)
@@ -84,13 +87,6 @@ func (e *Engine) Create(ctx context.Context, n NewSession) (string, error) {
 		return "", err
 	}
 	return created.ID, e.Store.Append(ctx, j.batch())
-}
-
-func system(kind string) string {
-	if kind == event.Container || kind == event.VM {
-		return "linux"
-	}
-	return runtime.GOOS
 }
 
 // Submit carries out the owner's commands, all or none. When it returns they are

@@ -94,3 +94,12 @@ func unusedName(secrets map[string]secret, wanted string) string {
 	}
 	return name
 }
+
+// Redact is Capture for text whose author may not add secrets: its keys are dropped, not kept.
+func (v *Vault) Redact(text string) string {
+	text = v.Mask(text)
+	for _, k := range findKeys(text) {
+		text = strings.ReplaceAll(text, k.value, "[a key, removed]")
+	}
+	return text
+}

@@ -140,13 +140,7 @@ func (f *Feed) printTalk(body event.Body) {
 		f.note(cyan, "%s: %s", b.From.Name, b.Text)
 		f.note(plain, "%s", b.Reply)
 	case event.CardSent:
-		if b.Card.FromRuntime() {
-			f.note(yellow, "%s", chat.Plain(b.Card))
-		} else if b.Card.Kind.NeedsAnswer() {
-			f.note(yellow, "the agent asks: %s", chat.Plain(b.Card))
-		} else if b.Card.Text != f.said { // a reply made of its last words has just been printed
-			f.note(bold, "%s", chat.Plain(b.Card))
-		}
+		f.printCard(b.Card)
 	case event.CardAnswered:
 		f.note(cyan, "%s: %s %s", b.From.Name, b.Decision, oneLine(b.Text, f.room()))
 	case event.ModeSet:
@@ -165,6 +159,17 @@ func (f *Feed) printTalk(body event.Body) {
 		if b.Failure != "" {
 			f.note(red, "the turn ended: %s", b.Failure)
 		}
+	}
+}
+
+func (f *Feed) printCard(card event.Card) {
+	switch {
+	case card.FromRuntime():
+		f.note(yellow, "%s", chat.Plain(card))
+	case card.Kind.NeedsAnswer():
+		f.note(yellow, "the agent asks: %s", chat.Plain(card))
+	case card.Text != f.said: // a reply made of its last words has just been printed
+		f.note(bold, "%s", chat.Plain(card))
 	}
 }
 

@@ -17,10 +17,7 @@ func Computer(s api.Safety) string {
 	if holds := s.Enforced.Holds; len(holds) > 0 {
 		text += ": " + strings.Join(holds, "; ")
 	}
-	for _, gap := range s.Enforced.Gaps {
-		text += "\nnot held: " + gap
-	}
-	return text
+	return strings.Join(append([]string{text}, s.Enforced.Gaps...), "\nnot held: ")
 }
 
 // Review says who reviews commands.
