@@ -8,15 +8,13 @@ import (
 	"github.com/dogged/dogged/internal/event"
 )
 
-// Computer says what a computer holds, and then each thing that it leaves open.
+// Computer names a computer, and then each thing that it holds or leaves open.
 func Computer(s api.Safety) string {
 	text := s.Computer
 	if e := s.Enforced; e.Backend != "" && e.Backend != s.Computer {
 		text += " (" + e.Backend + ")"
 	}
-	if holds := s.Enforced.Holds; len(holds) > 0 {
-		text += ": " + strings.Join(holds, "; ")
-	}
+	text = strings.Join(append([]string{text}, s.Enforced.Holds...), "\nheld: ")
 	return strings.Join(append([]string{text}, s.Enforced.Gaps...), "\nnot held: ")
 }
 
