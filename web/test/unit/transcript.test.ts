@@ -1,0 +1,113 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import type { event, model } from "../../src/api/types.gen";
+import { type Body, logOf, owner } from "../../src/views/gallery/log";
+import { canRedo, roundsOf } from "../../src/views/report/rounds";
+import { Transcript } from "../../src/views/transcript/transcript";
+
+const spend = { usd: 1, usage: { input: 10, cached: 0, output: 5 }, took_ns: 0 };
+const reply = (...parts: model.Part[]): Body => ({
+  type: "call_ended",
+  purpose: "work",
+  stop: "finished",
+  spend,
+  message: { role: "assistant", parts },
+});
+const kinds = (...bodies: Body[]) =>
+  new Transcript(logOf(bodies)).entries.map((entry) => (entry.kind === "event" ? entry.event.type : entry.kind));
+const check = { command: "true" };
+const checked = (passed: boolean, stopped = false): Body => ({
+  type: "check_ended",
+  check,
+  passed,
+  stopped,
+  exit_code: 0,
+  output: "",
+  fingerprint: "",
+  took_ns: 0,
+});
+
+test("a message is drawn once it is delivered, as last edited", () => {
+  const received = (id: string): Body => ({ type: "message_received", id, from: owner, text: id });
+  const { entries, inbox } = new Transcript(
+    logOf([
+      ...["a", "b", "c"].map(received),
+      { type: "message_edited", id: "a", text: "A" },
+      { type: "message_withdrawn", id: "b" },
+      { type: "delivered", ids: ["a"], text: "" },
+    ]),
+  );
+  assert.deepEqual(
+    entries.map((entry) => entry.kind === "message" && entry.text),
+    ["A"],
+  );
+  assert.deepEqual([...inbox.keys()], ["c"]);
+});
+
+test("words that a card repeats are drawn once, and a call that sends a card only if it fails", () => {
+  assert.deepEqual(
+    kinds(reply({ kind: "text", text: "Done.\n" }), {
+      type: "card_sent",
+      card: { id: "c", kind: "text", text: "Done." },
+    }),
+    ["card"],
+  );
+  const sending = reply({ kind: "call", call: { id: "1", name: "tools", args: '{"name":"plan","arguments":{}}' } });
+  const ended = (failed: boolean): Body => ({
+    type: "tool_ended",
+    result: { call_id: "1", text: "", failed },
+    took_ns: 0,
+  });
+  assert.deepEqual(kinds(sending, ended(false)), []);
+  assert.deepEqual(kinds(sending, ended(true)), ["tool"]);
+});
+
+test("a crash leaves one divider, and no check that seems to run for ever", () => {
+  const started: Body = { type: "check_started", check };
+  assert.deepEqual(
+    kinds(started, { type: "reopened", last_alive: "" }, { type: "recovered" }, started, checked(true)),
+    ["reopened", "check"],
+  );
+  assert.deepEqual(kinds(started, checked(false, true)), []);
+});
+
+test("a stored log is read from any starting point, and only its first entries depend on that", () => {
+  const lines = readFileSync("../internal/event/testdata/v1.jsonl", "utf8").trim().split("\n");
+  const events: event.Event[] = lines.map((line) => JSON.parse(line));
+  const whole = new Transcript(events).entries;
+  assert.ok(whole.length > 5);
+  for (let from = 0; from < events.length; from++) {
+    const { entries } = new Transcript(events.slice(from));
+    assert.ok(entries.length <= whole.length);
+    if (from < events.length / 2) assert.deepEqual(entries.at(-1), whole.at(-1));
+  }
+});
+
+test("rounds count the goal's spend, and not talk while it is paused", () => {
+  const events = logOf([
+    { type: "goal_set", contract: { objective: "", check_timeout_ns: 0 }, limits: {} },
+    checked(false),
+    { type: "round_started", round: 1, text: "" },
+    { type: "delivered", ids: [], text: "steering" },
+    reply({ kind: "text", text: "Working" }),
+    { type: "turn_ended" },
+    checked(true),
+    { type: "judge_ended", spend },
+    { type: "delivered", ids: [], text: "chat" },
+    reply({ kind: "text", text: "Chatting" }),
+    { type: "turn_ended" },
+    { type: "undone", before: "", target: "" },
+  ]);
+  const rounds = roundsOf(events).map(({ usd, tokens, words, checks }) => [
+    usd,
+    tokens,
+    words,
+    checks.get("true")?.passed,
+  ]);
+  assert.deepEqual(rounds, [
+    [0, 0, "", false],
+    [2, 30, "Working", true],
+  ]);
+  assert.deepEqual([canRedo(events), canRedo([...events, ...events.slice(2, 3)])], [true, false]);
+});
