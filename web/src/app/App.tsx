@@ -55,7 +55,7 @@ export function App() {
         {t("skip")}
       </button>
       <Sidebar />
-      <main class="page">
+      <main class="page" inert={drawerOpen.value}>
         <div role="status" class="offline">
           {!online.value && (
             <Badge tone="warn" icon="spinner">

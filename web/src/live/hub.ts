@@ -59,6 +59,7 @@ export class Hub {
     const { tab, post, presence } = this.wiring;
     if (this.leading) {
       this.serve(presence(), rewind);
+      this.proclaim(); // A rival may have been elected while this tab was frozen.
       return;
     }
     post({ tab, kind: "want", presence: presence(), rewind });
@@ -96,8 +97,8 @@ export class Hub {
 
   private follow({ tab, term, online }: Note & { kind: "lead" }): void {
     const outranked = term < this.leader.term || (term === this.leader.term && tab < this.leader.tab);
-    if (outranked && this.leading) {
-      this.proclaim();
+    if (outranked) {
+      if (this.leading) this.proclaim();
       return;
     }
     this.endElection();
@@ -139,9 +140,17 @@ export class Hub {
     this.hangUp?.();
     this.streamed = from;
     this.hangUp = this.wiring.stream(from, (frame) => {
+      if (frame.kind === "down") this.prune();
       this.wiring.post({ tab: this.wiring.tab, kind: "frame", frame });
       this.deliver(frame);
     });
+  }
+
+  /** Stops asking for sessions that no tab wants, one of which may have been deleted. */
+  private prune(): void {
+    for (const id of Object.keys(this.streamed)) {
+      if (!this.everyone().some(({ cursors }) => id in cursors)) delete this.streamed[id];
+    }
   }
 
   private deliver(frame: Frame): void {

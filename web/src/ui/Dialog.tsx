@@ -11,22 +11,27 @@ interface Props {
   children: ComponentChildren;
 }
 
+interface ModalProps extends Props {
+  class?: string;
+  /** It holds typing, which a stray click beside it must not lose. */
+  firm?: boolean;
+}
+
 /** Is open for as long as it is drawn. The browser traps the focus, and gives it back. */
-export function Modal({ title, onClose, children, class: look = "dialog" }: Props & { class?: string }) {
+export function Modal({ title, onClose, children, class: look = "dialog", firm }: ModalProps) {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
     return () => dialog?.close();
   }, []);
+  function onMouseDown({ target, offsetX: x, offsetY: y }: MouseEvent) {
+    const dialog = ref.current;
+    if (firm || !dialog || target !== dialog) return;
+    if (x < 0 || y < 0 || x > dialog.offsetWidth || y > dialog.offsetHeight) onClose();
+  }
   return (
-    <dialog
-      ref={ref}
-      class={look}
-      aria-label={title}
-      onClose={onClose}
-      onMouseDown={(event) => event.target === ref.current && onClose()}
-    >
+    <dialog ref={ref} class={look} aria-label={title} onClose={onClose} onMouseDown={onMouseDown}>
       {children}
     </dialog>
   );
@@ -48,7 +53,7 @@ export function Dialog({ title, action, danger, onSubmit, onClose, children }: F
     if (await run(onSubmit)) onClose();
   }
   return (
-    <Modal title={title} onClose={onClose}>
+    <Modal title={title} onClose={onClose} firm>
       <form class="dialog-body stack" onSubmit={submit}>
         <header class="row">
           <h2 class="grow">{title}</h2>

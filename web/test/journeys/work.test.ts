@@ -62,6 +62,7 @@ journey("goal, pause, edit, resume, complete, and the morning after", async ({ s
   await assertAccessible(page);
   await button(dialog, "Save").click();
   await sees(bar, "Write a and c");
+  await bar.locator(":focus").waitFor();
   await sees(bar, "test -f c.txt");
 
   model.add(say("I need another round."));
@@ -167,13 +168,15 @@ journey("answer cards after a reload", async ({ server, model, open }) => {
   assert.doesNotMatch(traces + model.told.join(), /correct-horse/);
 });
 
-journey("queue a message, edit it, and steer past it", async ({ server, model, open }) => {
+journey("watch a reply arrive, queue a message, edit it, and steer past it", async ({ server, model, open }) => {
   const { id } = await server.create("Busy");
   const page = await open(`/s/${id}`);
-  const steered = held();
-  model.add(hang, steered.reply, say("Now the changelog."));
+  const [first, steered] = [held(), held()];
+  model.add(first.reply, steered.reply, say("Now the changelog."));
   await write(page, "Start");
-  await until(() => model.told.length === 1, "the model's first call");
+  await sees(conversation(page), "Thinking");
+  first.release([...say("So far **so good**, and"), ...hang]);
+  await sees(conversation(page).locator("strong"), "so good");
   await button(page, "Stop").waitFor();
 
   await composer(page).fill("Update the docs");

@@ -7,13 +7,14 @@ import type { Cursors, Frame } from "../../src/live/stream";
 function browser(t: TestContext) {
   t.mock.timers.enable({ apis: ["setTimeout", "setInterval", "Date"] });
   const streams = new Set<{ tab: string; cursors: Cursors; emit: (frame: Frame) => void }>();
-  const tabs: ReturnType<typeof open>[] = [];
+  const tabs: { frozen: boolean; hub: Hub }[] = [];
 
   function open(tab: string, cursors: Cursors, viewing?: string) {
     const self = { frozen: false, frames: [] as Frame[] };
     function post(note: Note) {
       for (const other of tabs) {
-        if (other !== self && !other.frozen && !self.frozen) setTimeout(() => other.hub.hear(structuredClone(note)), 1);
+        if (other.hub !== hub && !other.frozen && !self.frozen)
+          setTimeout(() => other.hub.hear(structuredClone(note)), 1);
       }
     }
     const hub: Hub = new Hub({

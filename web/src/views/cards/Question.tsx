@@ -17,8 +17,11 @@ function Controls({ card }: CardProps) {
   }
   return (
     <fieldset class="stack choices" disabled={busy}>
-      {card.choices?.map((choice) => (
-        <Button key={choice} class="choice" onClick={() => answer("reply", choice)}>
+      {card.choices?.map((choice, index) => (
+        <Button key={index} class="choice" onClick={() => answer("reply", choice)}>
+          <span class="muted" aria-hidden="true">
+            {index + 1}
+          </span>
           {choice}
         </Button>
       ))}

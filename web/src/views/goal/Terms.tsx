@@ -2,11 +2,14 @@ import type { event } from "../../api/types.gen";
 import { count, duration, money, number } from "../../i18n/format";
 import { reveal } from "../../markdown/safe";
 import { t } from "./messages";
+import { targetOf } from "./state";
 
 /** All that a goal commits the session to. */
 export function Terms({ contract: c, limits = {} }: { contract: event.Contract; limits?: event.Limits }) {
   const { usd, tokens, rounds, time_ns } = limits;
-  const checks = c.checks?.map(({ command, op, target = 0 }) => reveal(command) + (op ? `  (${op} ${target})` : ""));
+  const checks = c.checks?.map(
+    ({ command, op, target = 0 }) => reveal(command) + (op ? `  (${targetOf({ op, target })})` : ""),
+  );
   return (
     <dl class="terms">
       <Term name={t("objective")} items={[c.objective]} />

@@ -22,13 +22,14 @@ export function Sidebar() {
   // As a drawer it takes the focus, gives it back, and closes on any link, even that of the present view.
   useEffect(() => {
     if (!drawerOpen.value) return;
-    const [opener, nav] = [document.activeElement as HTMLElement | null, ref.current];
-    const onClick = ({ target }: Event) => (target as Element).closest("a") && closeDrawer();
-    nav?.querySelector<HTMLElement>(".drawer-close")?.focus();
-    nav?.addEventListener("click", onClick);
+    const listening = new AbortController();
+    const until = { signal: listening.signal };
+    ref.current?.querySelector<HTMLElement>(".drawer-close")?.focus();
+    ref.current?.addEventListener("click", ({ target }) => (target as Element).closest("a") && closeDrawer(), until);
+    matchMedia("(max-width: 760px)").addEventListener("change", closeDrawer, until);
     return () => {
-      nav?.removeEventListener("click", onClick);
-      opener?.focus();
+      listening.abort();
+      document.querySelector<HTMLElement>(".drawer-button")?.focus();
     };
   }, [drawerOpen.value]);
 
