@@ -44,7 +44,7 @@ async function longSession({ server, model }: Rig): Promise<api.Session> {
 
 /** Runs in the page. `painted()` gives the time of the first frame that has been painted with the last words in it. */
 const watcher = `window.painted = () => new Promise((resolve) => {
-  const look = () => document.querySelector(".transcript > :last-child")?.textContent === "${lastWords}"
+  const look = () => document.querySelector(".transcript > :last-child > :last-child")?.textContent === "${lastWords}"
     ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look);
   requestAnimationFrame(look);
 });

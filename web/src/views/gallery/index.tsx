@@ -64,7 +64,7 @@ export default function Gallery() {
         </Section>
         <Section title={t("conversation")}>
           <div class="transcript">
-            <Entries transcript={new Transcript(log)} pending={[]} working />
+            <Entries entries={new Transcript(log).entries} working />
             <Queued message={{ id: "q", from: owner, text: "Afterwards, update the changelog." }} />
           </div>
         </Section>

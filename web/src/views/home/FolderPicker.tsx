@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { api as http } from "../../api/client";
+import type { api } from "../../api/types.gen";
 import { useLoad } from "../../ui/async";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
@@ -11,13 +12,7 @@ import { t } from "./messages";
 
 export const isGitUrl = (text: string) => /^(\w+:\/\/|[\w.-]+@[\w.-]+:)/.test(text);
 
-const list = (path: string) =>
-  http.get<{
-    path: string;
-    parent?: string;
-    more: boolean;
-    folders: { name: string; path: string; repository: boolean }[];
-  }>("/folders", { path });
+const list = (path: string) => http.get<api.Folder>("/folders", { path });
 
 export function FolderPicker({
   initial,

@@ -1,14 +1,15 @@
 import type { Ref } from "preact";
-import { useEffect, useImperativeHandle, useMemo, useRef } from "preact/hooks";
+import { useEffect, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { api } from "../../api/types.gen";
-import type { Log } from "../../live/log";
 import { useLog } from "../../live/useLog";
 import { Await } from "../../ui/Await";
 import { useAction } from "../../ui/async";
 import { Button, IconButton } from "../../ui/Button";
 import { Notice } from "../../ui/marks";
+import { Card } from "../cards/Card";
 import { usePlace } from "../session/place";
 import { Arriving } from "./Arriving";
+import { blocksOf } from "./blocks";
 import { Entries } from "./Entries";
 import { t } from "./messages";
 import { Queue } from "./Queue";
@@ -23,13 +24,22 @@ interface Props {
   toEnd?: Ref<() => void>;
 }
 
-const none: never[] = [];
+/** How many blocks are drawn on opening. Earlier ones follow one at a time, so that no frame takes long. */
+const firstBlocks = 2;
 
 export function Conversation({ label, session, working, toEnd }: Props) {
   const { log, error, reload } = useLog(usePlace().id);
   const events = log.events.value;
   const transcript = useMemo(() => new Transcript(events ?? []), [events]);
-  const follow = useFollow(events?.[0]?.seq);
+  const { blocks, awaited } = useMemo(() => blocksOf(transcript, session?.cards ?? [], log.more.value), [transcript, session?.cards]);
+
+  const opened = useMemo(() => blocks.at(-firstBlocks)?.index ?? blocks[0]?.index ?? 0, [log, !events]);
+  const [from = opened, setFrom] = useState<number>();
+  const drawn = blocks.filter(({ index }) => index >= from);
+  const before = blocks[blocks.length - drawn.length - 1];
+  const top = `${drawn[0]?.index} ${events?.[0]?.seq}`;
+
+  const follow = useFollow(top);
   useImperativeHandle(toEnd ?? null, () => follow.toEnd, []);
   useEffect(() => {
     if (follow.following) log.trim();
@@ -42,11 +52,18 @@ export function Conversation({ label, session, working, toEnd }: Props) {
           <Await loaded={{ data: events, error, reload }}>
             {() => (
               <>
-                {log.more.value && <Earlier key={events?.[0]?.seq} log={log} />}
-                <Entries transcript={transcript} pending={session?.cards ?? none} working={working} />
+                {(before || log.more.value) && (
+                  <Earlier top={top} show={async () => (before ? setFrom(before.index) : log.extend())} />
+                )}
+                {drawn.map(({ index, entries }) => (
+                  <Entries key={index} entries={entries} working={working} />
+                ))}
                 {working && transcript.calling && <Arriving call={transcript.calling} arriving={log.arriving} />}
+                {awaited.map((card) => (
+                  <Card key={card.id} card={card} pending />
+                ))}
                 {session && <Queue queue={session.queue} transcript={transcript} />}
-                {session && !transcript.entries.length && <p class="empty muted">{t("empty")}</p>}
+                {session && !blocks.length && <p class="empty muted">{t("empty")}</p>}
               </>
             )}
           </Await>
@@ -59,21 +76,20 @@ export function Conversation({ label, session, working, toEnd }: Props) {
   );
 }
 
-/** Fetches the page before as the reader nears the top. */
-function Earlier({ log }: { log: Log }) {
+/** Shows more as the reader nears the top, once for each thing that is at the top. */
+function Earlier({ top, show }: { top: string; show: () => Promise<void> }) {
   const ref = useRef<HTMLDivElement>(null);
-  const { busy, error, run } = useAction();
-  const extend = () => run(() => log.extend());
-  useEffect(() => {
+  const { error, run } = useAction();
+  useLayoutEffect(() => {
     if (!ref.current) return;
-    const options = { root: ref.current.closest(".scroller"), rootMargin: "600px" };
-    const nearing = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && extend(), options);
+    const options = { root: ref.current.closest(".scroller"), rootMargin: "1500px" };
+    const nearing = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && run(show), options);
     nearing.observe(ref.current);
     return () => nearing.disconnect();
-  }, []);
+  }, [top]);
   return (
     <div ref={ref} class="earlier row">
-      <Button kind="quiet" disabled={busy} onClick={extend}>
+      <Button kind="quiet" onClick={() => run(show)}>
         {t("earlier")}
       </Button>
       <Notice>{error}</Notice>

@@ -1,18 +1,18 @@
 import "./transcript.css";
-import type { event } from "../../api/types.gen";
+import { useEffect, useRef } from "preact/hooks";
 import { Markdown } from "../../markdown/Markdown";
 import { Fold } from "../../ui/Fold";
 import { Icon } from "../../ui/Icon";
-import { memo } from "../../ui/memo";
+import { memo, sameFields } from "../../ui/memo";
 import { Card } from "../cards/Card";
 import { Happening } from "./Happening";
 import { Message } from "./Message";
 import { t } from "./messages";
 import { Agent, Check, Setup } from "./steps";
 import { Tool } from "./Tool";
-import type { Entry, Transcript } from "./transcript";
+import type { Entry } from "./transcript";
 
-/** `live` is true of a step that is running, and of a card that awaits its answer. */
+/** `live` is true of a step that is running. */
 const Row = memo((entry: Entry & { live: boolean }) => {
   switch (entry.kind) {
     case "message":
@@ -38,7 +38,7 @@ const Row = memo((entry: Entry & { live: boolean }) => {
     case "agent":
       return <Agent {...entry} />;
     case "card":
-      return <Card card={entry.card} ended={entry.ended} pending={entry.live} />;
+      return <Card card={entry.card} ended={entry.ended} pending={false} />;
     case "event":
       return <Happening event={entry.event} />;
   }
@@ -62,29 +62,30 @@ function Reasoning({ text }: { text: string }) {
   );
 }
 
-const keyOf = (entry: Entry) => (entry.kind === "card" ? entry.card.id : `${entry.kind}${entry.seq}`);
+const steps = ["tool", "check", "setup", "agent"];
 
-/** Draws a transcript. The cards that await an answer come last, however long ago they were sent. */
-export function Entries({
-  transcript,
-  pending,
-  working,
-}: {
-  transcript: Transcript;
-  pending: event.Card[];
+interface BlockProps {
+  entries: Entry[];
   working: boolean;
-}) {
-  const awaited = pending.filter(({ id }) => !transcript.cards.get(id)?.ended);
-  const settled = transcript.entries.filter(
-    (entry) => entry.kind !== "card" || !awaited.some(({ id }) => id === entry.card.id),
-  );
-  const running = (entry: Entry) => working && entry.kind !== "card" && !("ended" in entry);
-  return (
-    <>
-      {[
-        ...settled.map((entry) => <Row key={keyOf(entry)} {...entry} live={running(entry)} />),
-        ...awaited.map((card) => <Row key={card.id} kind="card" seq={0} card={card} live />),
-      ]}
-    </>
-  );
 }
+
+const sameBlock = ({ entries: a, working }: BlockProps, { entries: b, ...next }: BlockProps) =>
+  working === next.working &&
+  (a === b || (a.length === b.length && a.every((entry, index) => sameFields(entry, b[index] as Entry))));
+
+/** Once the browser has measured a block, it may skip it while it is out of sight. */
+export const Entries = memo(({ entries, working }: BlockProps) => {
+  const ref = useRef<HTMLDivElement>(null);
+  useEffect(() => ref.current?.classList.add("measured"), []);
+  return (
+    <div ref={ref} class="entries">
+      {entries.map((entry) => (
+        <Row
+          key={entry.kind + entry.seq}
+          {...entry}
+          live={working && steps.includes(entry.kind) && !("ended" in entry)}
+        />
+      ))}
+    </div>
+  );
+}, sameBlock);

@@ -10,7 +10,7 @@ export const t = messages({
     reasoning: "Reasoning",
     summing: "Summing up",
     reviewing: "Reviewing a command",
-    
+
     "tool.shell": "Run",
     "tool.read": "Read",
     "tool.write": "Write",
@@ -80,7 +80,7 @@ export const t = messages({
     reasoning: "思考过程",
     summing: "正在总结",
     reviewing: "正在审查命令",
-    
+
     "tool.shell": "运行",
     "tool.read": "读取",
     "tool.write": "写入",
@@ -150,7 +150,7 @@ export const t = messages({
     reasoning: "Suy luận",
     summing: "Đang tóm tắt",
     reviewing: "Đang xét duyệt lệnh",
-    
+
     "tool.shell": "Chạy",
     "tool.read": "Đọc",
     "tool.write": "Ghi",

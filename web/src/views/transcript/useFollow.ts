@@ -56,8 +56,11 @@ export function useFollow(first: unknown) {
     Object.assign(state, { first, fromEnd: ref.current.scrollHeight - ref.current.scrollTop });
   }
   useLayoutEffect(() => {
+    const { scrollHeight = 0, scrollTop = 0 } = ref.current ?? {};
     if (state.following) toEnd();
-    else if (ref.current) moveTo(ref.current.scrollHeight - state.fromEnd);
+    // Most browsers have anchored it already, and setting it again would cut a glide short.
+    else if (Math.abs(scrollHeight - state.fromEnd - scrollTop) > 1) moveTo(scrollHeight - state.fromEnd);
+    else state.top = scrollTop;
   }, [first]);
 
   return { following, toEnd, scroller: { ref, onScroll, onClick } };

@@ -1,0 +1,31 @@
+import type { event } from "../../api/types.gen";
+import type { Entry, Transcript } from "./transcript";
+
+/** A screenful or so of entries, which is drawn, and skipped, as one. */
+export interface Block {
+  /** Rises along the log, and stays the same as the window on the log grows. */
+  index: number;
+  entries: Entry[];
+}
+
+const eventsPerBlock = 32;
+
+/** Runs of tool lines sit close together, and so are never split. */
+const leads = (entry: Entry) =>
+  entry.kind === "event"
+    ? ["round_started", "commanded"].includes(entry.event.type)
+    : ["message", "notes", "card"].includes(entry.kind);
+
+/** Divides a transcript. The cards that await an answer are set apart, to be drawn last however old they are. */
+export function blocksOf(transcript: Transcript, pending: event.Card[], partial: boolean): { blocks: Block[]; awaited: event.Card[] } {
+  const awaited = pending.filter(({ id }) => !transcript.cards.get(id)?.ended);
+  const blocks: Block[] = [];
+  for (const entry of transcript.entries) {
+    if (entry.kind === "card" && awaited.some(({ id }) => id === entry.card.id)) continue;
+    const [last, index] = [blocks.at(-1), Math.floor(entry.seq / eventsPerBlock)];
+    if (last && !(leads(entry) && index > last.index)) last.entries.push(entry);
+    else blocks.push({ index, entries: [entry] });
+  }
+  if (partial && blocks.length > 1) blocks.shift(); // It lacks its beginning, and so its true index.
+return { blocks, awaited };
+}
