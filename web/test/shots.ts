@@ -30,6 +30,7 @@ try {
     palette: { path: `/s/${done}`, act: press("Control+k") },
     drawer: { path: "/", act: (page) => page.locator(".drawer-button").dispatchEvent("click") },
     preferences: { path: "/", act: (page) => page.locator(".sidebar > button.option").dispatchEvent("click") },
+    details: { path: `/s/${done}`, act: (page) => page.locator(".folder").dispatchEvent("click") },
     usage: { path: "/usage" },
     settings: { path: "/settings" },
     welcome: { path: "/welcome" },

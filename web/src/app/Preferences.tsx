@@ -1,8 +1,7 @@
 import { useState } from "preact/hooks";
 import { type Language, language, languages } from "../i18n";
-import { t as common } from "../i18n/common";
-import { Button, IconButton } from "../ui/Button";
-import { Modal } from "../ui/Dialog";
+import { Button } from "../ui/Button";
+import { Sheet } from "../ui/Dialog";
 import { Select } from "../ui/Field";
 import { modifier } from "../ui/keys";
 import { Notice } from "../ui/marks";
@@ -24,45 +23,39 @@ const shortcuts = [
 /** What belongs to this browser rather than to the server. */
 export function Preferences({ onClose }: { onClose: () => void }) {
   return (
-    <Modal title={t("preferences")} onClose={onClose}>
-      <div class="dialog-body stack">
-        <header class="row">
-          <h2 class="grow">{t("preferences")}</h2>
-          <IconButton icon="close" label={common("close")} onClick={onClose} />
-        </header>
-        <Select
-          label={t("language")}
-          options={languages}
-          value={language.value}
-          onChange={(chosen) => (language.value = chosen as Language)}
-        />
-        <Select
-          label={t("theme")}
-          options={Object.fromEntries(themes.map((name) => [name, t(`theme.${name}`)]))}
-          value={theme.value}
-          onChange={(chosen) => (theme.value = chosen as typeof theme.value)}
-        />
-        <Notifications />
-        <table class="table wide-only" aria-label={t("keyboard")}>
-          <tbody>
-            {shortcuts.map(([name, keys]) => (
-              <tr key={name}>
-                <td>{t(name)}</td>
-                <td align="right">
-                  <kbd>{keys}</kbd>
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-        <footer class="row">
-          <span class="grow muted small">{`${me.value?.name} · Dogged ${me.value?.version}`}</span>
-          <Button icon="signOut" onClick={() => signOut().catch(toastError)}>
-            {t("signOut")}
-          </Button>
-        </footer>
-      </div>
-    </Modal>
+    <Sheet title={t("preferences")} onClose={onClose}>
+      <Select
+        label={t("language")}
+        options={languages}
+        value={language.value}
+        onChange={(chosen) => (language.value = chosen as Language)}
+      />
+      <Select
+        label={t("theme")}
+        options={Object.fromEntries(themes.map((name) => [name, t(`theme.${name}`)]))}
+        value={theme.value}
+        onChange={(chosen) => (theme.value = chosen as typeof theme.value)}
+      />
+      <Notifications />
+      <table class="table wide-only" aria-label={t("keyboard")}>
+        <tbody>
+          {shortcuts.map(([name, keys]) => (
+            <tr key={name}>
+              <td>{t(name)}</td>
+              <td align="right">
+                <kbd>{keys}</kbd>
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <footer class="row">
+        <span class="grow muted small">{`${me.value?.name} · Dogged ${me.value?.version}`}</span>
+        <Button icon="signOut" onClick={() => signOut().catch(toastError)}>
+          {t("signOut")}
+        </Button>
+      </footer>
+    </Sheet>
   );
 }
 

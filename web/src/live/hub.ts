@@ -63,7 +63,7 @@ export class Hub {
       return;
     }
     post({ tab, kind: "want", presence: presence(), rewind });
-    this.election ??= setTimeout(() => this.lead(), this.leader.tab ? 1000 : 200);
+    this.election ??= setTimeout(() => this.lead(), this.leader.tab ? 2000 : 200);
   }
 
   hear(note: Note): void {

@@ -52,6 +52,11 @@ export class Log {
     this.drawSoon();
   }
 
+  /** Extends the window unasked, though never so far that trim would undo it. */
+  deepen(): void {
+    if (this.more.peek() && (this.events.peek()?.length ?? 0) < 6 * page) this.extend().catch(() => {}); // The next event tries again.
+  }
+
   /** Lets go of old events, so that a page left open all night stays light. */
   trim(): void {
     const events = this.events.peek() ?? [];

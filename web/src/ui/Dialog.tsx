@@ -37,6 +37,27 @@ export function Modal({ title, onClose, children, class: look = "dialog", firm }
   );
 }
 
+function Heading({ title, onClose }: Omit<Props, "children">) {
+  return (
+    <header class="row">
+      <h2 class="grow">{title}</h2>
+      <IconButton icon="close" label={t("close")} onClick={onClose} />
+    </header>
+  );
+}
+
+/** A modal with nothing to submit. */
+export function Sheet({ children, ...props }: Props) {
+  return (
+    <Modal {...props}>
+      <div class="dialog-body stack">
+        <Heading {...props} />
+        {children}
+      </div>
+    </Modal>
+  );
+}
+
 interface FormProps extends Props {
   /** The words on the button that submits. */
   action: string;
@@ -55,10 +76,7 @@ export function Dialog({ title, action, danger, onSubmit, onClose, children }: F
   return (
     <Modal title={title} onClose={onClose} firm>
       <form class="dialog-body stack" onSubmit={submit}>
-        <header class="row">
-          <h2 class="grow">{title}</h2>
-          <IconButton icon="close" label={t("close")} onClick={onClose} />
-        </header>
+        <Heading title={title} onClose={onClose} />
         {children}
         <Notice>{error}</Notice>
         <footer class="dialog-actions row">

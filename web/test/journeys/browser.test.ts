@@ -35,9 +35,10 @@ journey("hostile text stays text, and fetches nothing", async ({ server, model, 
     shell(`echo '${markup}'; exit 1`),
     card({ kind: "question", text: `${markup}\n\n${links}`, choices: [markup, "No"] }),
   );
-  await write(page, markup);
+  await server.send(id, markup, { from: "mail" });
 
   await button(page, markup).waitFor();
+  await sees(page.getByRole("figure", { name: /^Mail/ }), markup);
   await sees(page.locator(".output"), markup);
   await sees(page.locator(".markdown"), markup);
   assert.equal(await page.locator("main :is(img, script, style)").count(), 0);
@@ -120,14 +121,21 @@ journey("the view follows only a reader at the bottom, and holds still as histor
     const row = e.querySelector(".message") as Element;
     return { row, y: row.getBoundingClientRect().y };
   });
-  await sees(scroller, "/usage");
+  await until(() => scroller.evaluate((e) => e.scrollTop > 0), "earlier messages");
   await server.send(id, "/help");
   await sees(scroller, "list the commands");
   const moved = await top.evaluate(({ row, y }) => row.getBoundingClientRect().y - y);
   assert.ok(Math.abs(moved) < 2, `the view moved by ${moved}`);
 
+  await until(async () => {
+    await scroller.evaluate((e) => e.scrollTo(0, 0));
+    return scroller
+      .getByText("/usage")
+      .first()
+      .evaluate((e) => e.matches(".bubble"));
+  }, "the first message");
   await button(page, "Jump to the latest").click();
-  assert.equal(await below(), 0);
+  await until(async () => (await below()) === 0, "the view to reach the end");
 });
 
 journey(

@@ -168,7 +168,7 @@ journey("answer cards after a reload", async ({ server, model, open }) => {
   assert.doesNotMatch(traces + model.told.join(), /correct-horse/);
 });
 
-journey("watch a reply arrive, queue a message, edit it, and steer past it", async ({ server, model, open }) => {
+journey("watch a reply arrive, steer it, and queue and edit a message", async ({ server, model, open }) => {
   const { id } = await server.create("Busy");
   const page = await open(`/s/${id}`);
   const [first, steered] = [held(), held()];
@@ -179,18 +179,48 @@ journey("watch a reply arrive, queue a message, edit it, and steer past it", asy
   await sees(conversation(page).locator("strong"), "so good");
   await button(page, "Stop").waitFor();
 
+  await write(page, "Use tabs");
+  await until(() => model.told.length === 2, "the steered call");
+  assert.match(model.told[1] ?? "", /Use tabs/);
+
   await composer(page).fill("Update the docs");
   await button(page, "Queue").click();
   await button(conversation(page), "Edit").click();
   await page.getByRole("dialog").getByLabel("Message").fill("Update the changelog");
   await button(page, "Save").click();
   await page.getByRole("dialog").waitFor({ state: "detached" });
-  await write(page, "Use tabs");
-  await until(() => model.told.length === 2, "the steered call");
-  assert.match(model.told[1] ?? "", /Use tabs/);
-  assert.doesNotMatch(model.told[1] ?? "", /Update/);
 
   steered.release(say("Tabs it is."));
   await sees(conversation(page), "Now the changelog.");
+  assert.match(await conversation(page).innerText(), /Use tabs.*Tabs it is.*Update the changelog.*Now the changelog/s);
   assert.match(model.told[2] ?? "", /Update the changelog/);
+});
+
+journey("approve one command and decline another, then delete the session", async ({ server, model, open }) => {
+  const { id, dir } = await server.create("Reviewed", { settings: { review: "person" } });
+  const page = await open(`/s/${id}`);
+  const asked = (command: string) =>
+    page.getByRole("article", { name: "Run this command?" }).filter({ hasText: command });
+  model.add(shell("touch yes"), shell("touch no"), say("One of two."));
+  await write(page, "Touch things");
+  await button(asked("touch yes"), "Approve").click();
+  await asked("touch no").getByLabel("Reason for declining").fill("Not that one");
+  await button(asked("touch no"), "Decline").click();
+  await sees(conversation(page), "One of two.");
+  await page.getByRole("button", { name: /touch yes Allowed/ }).waitFor();
+  await page.getByRole("button", { name: /touch no Denied/ }).waitFor();
+  assert.deepEqual([existsSync(join(dir, "yes")), existsSync(join(dir, "no"))], [true, false]);
+  assert.match(model.told.at(-1) ?? "", /Not that one/);
+
+  await button(page, "reviewed").click();
+  await sees(page.getByRole("dialog"), "person");
+  await page.keyboard.press("Escape");
+  const other = await open(`/s/${id}`);
+  await sees(conversation(other), "One of two.");
+  await server.reaches(id, "idle");
+  await button(page, "Session actions").click();
+  await page.getByRole("menuitem", { name: "Delete" }).click();
+  await button(page, "Delete").click();
+  await sees(page, "No sessions yet.");
+  await sees(other, "This session has been deleted.");
 });

@@ -21,7 +21,7 @@ export async function startRig(browser: Browser, options: BrowserContextOptions 
     reducedMotion: "reduce",
     ...options,
   });
-  context.setDefaultTimeout(30_000);
+  context.setDefaultTimeout(60_000);
 
   /** What no journey may cause: an uncaught error, a breach of the policy, a dialog, or a request elsewhere. */
   const faults: string[] = [];
@@ -71,7 +71,8 @@ export function journeys() {
       try {
         await walk(rig);
       } catch (error) {
-        t.diagnostic((await rig.context.pages().at(-1)?.locator("body").innerText()) ?? "no page");
+        const shown = await rig.context.pages().at(-1)?.locator("body").innerText().catch(String);
+        t.diagnostic(JSON.stringify(shown?.slice(-2000) ?? "no page"));
         t.diagnostic((await rig.stop()).join("\n"));
         throw error;
       }

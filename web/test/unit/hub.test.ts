@@ -95,9 +95,19 @@ test("a frozen leader is replaced, and yields when it thaws", (t) => {
   const other = open("a", { s2: 2 });
   pass(500);
   sleeper.frozen = true;
-  pass(7000);
+  pass(8000);
   assert.ok(other.hub.leading);
   sleeper.frozen = false;
-  pass(7000);
+  pass(8000);
   assert.deepEqual([only().tab, only().cursors], ["a", { s1: 1, s2: 2 }]);
+});
+
+test("a stream that fails stops asking for a session that has been dropped", (t) => {
+  const { open, pass, only } = browser(t);
+  const cursors: Cursors = { kept: 1, gone: 2 };
+  open("a", cursors);
+  pass(500);
+  delete cursors.gone;
+  only().emit({ kind: "down" });
+  assert.deepEqual(only().cursors, { kept: 1 });
 });

@@ -34,7 +34,7 @@ test("references are decoded once, and hidden characters are spelled out", () =>
 
 test("every translation has the slots of its English, and no other", async () => {
   const files = readdirSync("src", { recursive: true, encoding: "utf8" }).filter((name) =>
-    /(messages|common)\.ts$/.test(name),
+    /(messages|common)\.ts$/i.test(name),
   );
   assert.ok(files.length >= 10);
   const slots = (text = "") => [...new Set(text.match(/\{\w+\}/g))].sort();
@@ -43,7 +43,7 @@ test("every translation has the slots of its English, and no other", async () =>
     for (const [key, english] of Object.entries(all.en ?? {})) {
       for (const other of [all.zh?.[key], all.vi?.[key]]) {
         assert.ok(other, `${file}: ${key}`);
-        assert.deepEqual(slots(other), slots(english), `${file}: ${key}`);
+        assert.deepEqual(slots(other), slots(english.split("|").at(-1)), `${file}: ${key}`);
       }
     }
   }

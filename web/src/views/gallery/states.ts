@@ -78,6 +78,7 @@ export const sessions = Object.entries(titles).map(
     model: "compatible/sample",
     mode: "plan",
     hosted: true,
+    safety: { computer: "sandbox", enforced: { backend: "bubblewrap" }, review: "off", reviewer: "" },
     archived: false,
     seq: 1,
     updated: new Date().toISOString(),

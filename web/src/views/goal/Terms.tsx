@@ -26,7 +26,7 @@ export function Terms({ contract: c, limits = {} }: { contract: event.Contract; 
   );
 }
 
-function Term({ name, items = [], code }: { name: string; items?: string[]; code?: boolean }) {
+export function Term({ name, items = [], code }: { name: string; items?: string[]; code?: boolean }) {
   if (!items.length) return null;
   return (
     <>

@@ -4,6 +4,7 @@ import { viewCommands } from "../../app/commands";
 import { go } from "../../app/router";
 import { t as common } from "../../i18n/common";
 import { forget } from "../../live/sessions";
+import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
 import { Icon, type IconName } from "../../ui/Icon";
@@ -11,13 +12,14 @@ import { Menu } from "../../ui/Menu";
 import { Badge } from "../../ui/marks";
 import { TopBar } from "../../ui/Page";
 import { folderName, statusOf, titleOf } from "../sidebar/status";
-import { menuCommands, workCommands } from "./commands";
+import { menuCommands, type SessionDialog, workCommands } from "./commands";
+import { Details } from "./Details";
 import { t } from "./messages";
 import { usePlace } from "./place";
 
 export function Header({ session, reporting }: { session: api.Session; reporting: boolean }) {
   const place = usePlace();
-  const [dialog, setDialog] = useState<"rename" | "delete">();
+  const [dialog, setDialog] = useState<SessionDialog>();
   const menu = menuCommands(session, place, setDialog);
   const { icon, tone, label } = statusOf(session);
 
@@ -31,10 +33,9 @@ export function Header({ session, reporting }: { session: api.Session; reporting
   return (
     <>
       <TopBar title={titleOf(session)}>
-        <span class="folder row muted small wide-only" title={session.dir}>
-          <Icon name="folder" size={14} />
+        <Button kind="quiet" class="folder" icon="folder" title={t("details")} onClick={() => setDialog("details")}>
           <span class="clip">{folderName(session.dir)}</span>
-        </span>
+        </Button>
         <span class="status row" role="status" title={session.detail}>
           {session.status !== "idle" && (
             <Badge icon={icon} tone={tone}>
@@ -50,6 +51,7 @@ export function Header({ session, reporting }: { session: api.Session; reporting
         )}
         <Menu label={t("actions")} icon="more" commands={menu} />
       </TopBar>
+      {dialog === "details" && <Details session={session} onClose={() => setDialog(undefined)} />}
       {dialog === "rename" && <Rename session={session} onClose={() => setDialog(undefined)} />}
       {dialog === "delete" && <Delete onClose={() => setDialog(undefined)} />}
     </>

@@ -8,17 +8,20 @@ import { t as goalWords } from "../goal/messages";
 import { t } from "./messages";
 import type { Place } from "./place";
 
+export type SessionDialog = "details" | "rename" | "delete";
+
 const only = (condition: unknown, ...commands: Command[]) => (condition ? commands : []);
 
 /** What the session's menu offers. */
 export function menuCommands(
   { archived }: api.Session,
   { id, api, owner }: Place,
-  ask: (dialog: "rename" | "delete") => void,
+  ask: (dialog: SessionDialog) => void,
 ): Command[] {
   const save = (format: string, ending: string) => () =>
     api.save(`/export?format=${format}`, `${id}.${ending}`).catch(toastError);
   return [
+    { label: t("details"), icon: "shield", run: () => ask("details") },
     ...only(
       owner,
       { label: t("rename"), icon: "edit", run: () => ask("rename") },

@@ -31,7 +31,10 @@ export function Conversation({ label, session, working, toEnd }: Props) {
   const { log, error, reload } = useLog(usePlace().id);
   const events = log.events.value;
   const transcript = useMemo(() => new Transcript(events ?? []), [events]);
-  const { blocks, awaited } = useMemo(() => blocksOf(transcript, session?.cards ?? [], log.more.value), [transcript, session?.cards]);
+  const { blocks, awaited } = useMemo(
+    () => blocksOf(transcript, session?.cards ?? [], log.more.value),
+    [transcript, session?.cards],
+  );
 
   const opened = useMemo(() => blocks.at(-firstBlocks)?.index ?? blocks[0]?.index ?? 0, [log, !events]);
   const [from = opened, setFrom] = useState<number>();
@@ -42,6 +45,7 @@ export function Conversation({ label, session, working, toEnd }: Props) {
   const follow = useFollow(top);
   useImperativeHandle(toEnd ?? null, () => follow.toEnd, []);
   useEffect(() => {
+    if (transcript.lacking) log.deepen();
     if (follow.following) log.trim();
   }, [events]);
 

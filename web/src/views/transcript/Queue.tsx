@@ -15,17 +15,19 @@ import type { Transcript } from "./transcript";
 /** The messages that have not reached the agent: first the server's queue, then this browser's outbox. */
 export function Queue({ queue, transcript }: { queue: api.Queued[]; transcript: Transcript }) {
   const outbox = outboxOf(usePlace().id);
-  const older = queue.filter(({ id }) => !transcript.received.has(id));
+  const unlogged = queue.filter(({ id }) => !transcript.received.has(id));
+  const logged = [...transcript.inbox.values()].map(({ message, text }) => ({ ...message, text }));
+  // The session's row and its log arrive apart, and either may be ahead.
+  const place = ({ id }: api.Queued) => queue.findIndex((other) => other.id === id) + 1 || queue.length + 1;
+  const queued = [...unlogged, ...logged].sort((a, b) => place(a) - place(b));
   const unsent = outbox.letters.value.filter(
-    ({ message: { id } }) => !transcript.received.has(id) && !older.some((m) => m.id === id),
+    ({ message: { id } }) => !transcript.received.has(id) && !unlogged.some((m) => m.id === id),
   );
   return (
     <>
-      {[...older, ...[...transcript.inbox.values()].map(({ message, text }) => ({ ...message, text }))].map(
-        (message) => (
-          <Queued key={message.id} message={message} />
-        ),
-      )}
+      {queued.map((message) => (
+        <Queued key={message.id} message={message} />
+      ))}
       {unsent.map(({ message, state }) => (
         <Message key={message.id} text={message.text} attachments={message.files} waiting>
           <p class="message-tools row">

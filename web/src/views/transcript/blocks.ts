@@ -17,7 +17,11 @@ const leads = (entry: Entry) =>
     : ["message", "notes", "card"].includes(entry.kind);
 
 /** Divides a transcript. The cards that await an answer are set apart, to be drawn last however old they are. */
-export function blocksOf(transcript: Transcript, pending: event.Card[], partial: boolean): { blocks: Block[]; awaited: event.Card[] } {
+export function blocksOf(
+  transcript: Transcript,
+  pending: event.Card[],
+  partial: boolean,
+): { blocks: Block[]; awaited: event.Card[] } {
   const awaited = pending.filter(({ id }) => !transcript.cards.get(id)?.ended);
   const blocks: Block[] = [];
   for (const entry of transcript.entries) {
@@ -27,5 +31,5 @@ export function blocksOf(transcript: Transcript, pending: event.Card[], partial:
     else blocks.push({ index, entries: [entry] });
   }
   if (partial && blocks.length > 1) blocks.shift(); // It lacks its beginning, and so its true index.
-return { blocks, awaited };
+  return { blocks, awaited };
 }

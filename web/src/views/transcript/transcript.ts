@@ -52,6 +52,8 @@ export class Transcript {
   /** The id of every message and command that has arrived. */
   readonly received = new Set<string>();
   readonly cards = new Map<string, Of<"card">>();
+  /** A message was delivered that had been queued before the stretch began. */
+  lacking = false;
   /** The model call that is under way. */
   calling?: event.CallStarted;
 
@@ -109,6 +111,7 @@ export class Transcript {
   private deliver(id: string): void {
     const entry = this.inbox.get(id);
     this.inbox.delete(id);
+    this.lacking ||= !entry && !id.startsWith("#"); // Those are answers to cards.
     if (!entry) return;
     const last = this.entries.at(-1);
     const command = last?.kind === "event" && last.event.type === "commanded" ? last.event.text : "";
