@@ -109,7 +109,7 @@ func (k *keeper) admit(conn net.Conn) (attend func()) {
 		err = errors.New("another version of Dogged is using this virtual machine; stop its sessions first")
 	}
 	if err == nil {
-		err = k.machine.greet(terms.Sockets)
+		err = k.machine.greet(holder, terms.Sockets)
 	}
 	answer := replyTo(err)
 	answer.Holder = holder
@@ -158,12 +158,12 @@ func (k *keeper) answer(asked op, holder string) reply {
 func (k *keeper) release(holder string, crashed bool) reply {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	terms, request := k.holds[holder], resident.Request{Op: resident.Release, Holder: holder}
+	var err error
 	if crashed {
-		request.Op = resident.Dismiss
+		err = k.machine.ask(resident.Request{Op: resident.Dismiss, Holder: holder})
 	}
-	err := k.machine.ask(request)
-	if terms.Version == version {
+	err = errors.Join(err, k.machine.ask(resident.Request{Op: resident.Release, Holder: holder}))
+	if terms := k.holds[holder]; terms.Version == version {
 		_, syncErr := k.sync(terms)
 		err = errors.Join(err, syncErr)
 	}

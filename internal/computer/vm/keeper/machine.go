@@ -85,7 +85,7 @@ func (m *machine) run(kernel string, start func(monitor.Monitor, context.Context
 		m.mux, err = yamux.Client(link, wire.Multiplexing())
 	}
 	if err == nil {
-		err = m.greet(nil)
+		err = m.greet("", nil)
 	}
 	if err != nil {
 		m.monitor.Stop()
@@ -93,8 +93,8 @@ func (m *machine) run(kernel string, start func(monitor.Monitor, context.Context
 	return err
 }
 
-func (m *machine) greet(sockets []string) error {
-	return m.ask(resident.Request{Op: resident.Greet, Now: time.Now(), Sockets: sockets})
+func (m *machine) greet(holder string, sockets []string) error {
+	return m.ask(resident.Request{Op: resident.Greet, Now: time.Now(), Holder: holder, Sockets: sockets})
 }
 
 func (m *machine) open(request resident.Request) (net.Conn, error) {

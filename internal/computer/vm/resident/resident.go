@@ -15,9 +15,9 @@ const (
 	Serve         Op = "serve"           // to a guest.Server that keeps processes
 	ServeReadOnly Op = "serve read-only" // to a guest of its own, which cannot change Dir
 	Mirror        Op = "mirror"          // to a mirror.Server
-	Greet         Op = "greet"           // sets the clock to Now, and makes room for Sockets
+	Greet         Op = "greet"           // sets the clock to Now, and makes room for Holder and its Sockets
 	Dismiss       Op = "dismiss"         // ends the processes of Holder
-	Release       Op = "release"         // forgets Holder if it has no processes
+	Release       Op = "release"         // forgets Holder, as soon as it has no processes
 	Flush         Op = "flush"           // writes everything to the disk
 )
 

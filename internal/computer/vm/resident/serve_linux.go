@@ -1,14 +1,12 @@
 package resident
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
-	"path/filepath"
-	"strconv"
+	"runtime"
 	"sync"
 
 	"github.com/hashicorp/yamux"
@@ -28,6 +26,7 @@ func init() {
 	err := errors.New("this argument is only for the inside of Dogged's virtual machines")
 	if os.Getppid() == 1 && os.Args[0] == "/run/dogged" {
 		guest.Shield()
+		runtime.GOMAXPROCS(1) // waking a second processor costs more than it does
 		if err = setUp(); err == nil {
 			err = listen((&resident{guests: guest.Server{Keep: true}}).serve)
 		}
@@ -39,6 +38,7 @@ func init() {
 type resident struct {
 	guests  guest.Server
 	mirror  mirror.Server
+	holders holders
 	sockets sync.Map // those that were made room for since the boot
 }
 
@@ -80,9 +80,11 @@ func (r *resident) attend(stream net.Conn) {
 		return
 	case Greet:
 		err = r.greet(request)
-	case Dismiss, Release:
-		if request.Op == Dismiss || !mayHaveProcesses(request.Holder) {
-			err = r.guests.Dismiss(request.Holder)
+	case Dismiss:
+		err = r.guests.Dismiss(request.Holder)
+	case Release:
+		for _, idle := range r.holders.release(request.Holder, census()) {
+			err = errors.Join(err, r.guests.Dismiss(idle))
 		}
 	case Flush:
 		unix.Sync()
@@ -97,6 +99,9 @@ func (r *resident) attend(stream net.Conn) {
 }
 
 func (r *resident) greet(request Request) error {
+	if request.Holder != "" {
+		r.holders.add(request.Holder)
+	}
 	for _, socket := range request.Sockets {
 		// One that an earlier boot left on the disk would be taken for the real one.
 		if _, seen := r.sockets.LoadOrStore(socket, true); !seen {
@@ -105,24 +110,4 @@ func (r *resident) greet(request Request) error {
 	}
 	now := unix.NsecToTimeval(request.Now.UnixNano())
 	return unix.Settimeofday(&now)
-}
-
-// mayHaveProcesses reports whether a process carries a holder's tag, or has lost whatever tag it had.
-func mayHaveProcesses(holder string) bool {
-	processes, _ := filepath.Glob("/proc/[0-9]*") // the pattern is sound
-	for _, dir := range processes {
-		if pid, _ := strconv.Atoi(filepath.Base(dir)); pid == 1 || pid == os.Getpid() {
-			continue
-		}
-		if _, err := os.Readlink(dir + "/exe"); err != nil {
-			continue // the kernel's, or dead
-		}
-		command, _ := os.ReadFile(dir + "/cmdline")
-		env, _ := os.ReadFile(dir + "/environ")
-		if !bytes.Contains(command, []byte("# dogged watchdog")) &&
-			(bytes.Contains(env, []byte(holder)) || !bytes.Contains(env, []byte("DOGGED_TAG_"))) {
-			return true
-		}
-	}
-	return false
 }
