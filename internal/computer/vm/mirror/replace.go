@@ -1,9 +1,11 @@
 package mirror
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"syscall"
@@ -19,13 +21,27 @@ func (t *tree) replace(name string, old, next stamp, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	base, draft := path.Base(name), ".dogged-"+rand.Text()+".tmp"
-	if next.hasContent() {
-		defer dir.Remove(draft) //nolint:errcheck // it is gone if all went well
-		if err := create(dir, draft, next, content); err != nil {
-			return err
-		}
+	if !next.hasContent() {
+		return t.commit(dir, name, "", old, next)
 	}
+	if t.hasty && old.Kind == nothing {
+		if err = t.create(dir, path.Base(name), next, content); errors.Is(err, fs.ErrExist) {
+			return errMoved
+		}
+		return err
+	}
+	draft := ".dogged-" + rand.Text() + ".tmp"
+	if err := t.create(dir, draft, next, content); err != nil {
+		return err
+	}
+	if err = t.commit(dir, name, draft, old, next); err != nil {
+		_ = dir.Remove(draft) // the first error says more
+	}
+	return err
+}
+
+func (t *tree) commit(dir *os.Root, name, draft string, old, next stamp) error {
+	base := path.Base(name)
 	switch info, err := t.lstat(name); {
 	case err != nil:
 		return err
@@ -45,14 +61,14 @@ func (t *tree) replace(name string, old, next stamp, content io.Reader) error {
 	case next.Kind == nothing:
 		return nil
 	case old.Kind != folder:
-		if err := create(dir, base, next, nil); err != nil {
+		if err := t.create(dir, base, next, nil); err != nil {
 			return err
 		}
 	}
 	return dir.Chmod(base, next.Perm|0o700) // or its entries could not follow
 }
 
-func create(dir *os.Root, name string, s stamp, content io.Reader) (err error) {
+func (t *tree) create(dir *os.Root, name string, s stamp, content io.Reader) (err error) {
 	switch s.Kind {
 	case folder:
 		err = dir.Mkdir(name, 0o700)
@@ -62,9 +78,9 @@ func create(dir *os.Root, name string, s stamp, content io.Reader) (err error) {
 			err = dir.Symlink(string(target), name)
 		}
 	default:
-		err = createFile(dir, name, s, content)
+		err = t.createFile(dir, name, s, content)
 	}
-	if err != nil || os.Geteuid() != 0 {
+	if err != nil || t.hasty || os.Geteuid() != 0 {
 		return err
 	}
 	// What root makes in a person's folder is that person's.
@@ -76,14 +92,15 @@ func create(dir *os.Root, name string, s stamp, content io.Reader) (err error) {
 	return nil
 }
 
-func createFile(dir *os.Root, name string, s stamp, content io.Reader) error {
-	f, err := dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+func (t *tree) createFile(dir *os.Root, name string, s stamp, content io.Reader) error {
+	f, err := dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o600) // the last flag spares system calls
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(f, content)
-	if err := errors.Join(err, f.Chmod(s.Perm|0o400), f.Close()); err != nil {
-		return err
+	_, err = io.CopyBuffer(struct{ io.Writer }{f}, content, t.buffer[:]) // a file would bring its own buffer
+	if failure := cmp.Or(err, f.Chmod(s.Perm|0o400), f.Close()); failure != nil {
+		_ = dir.Remove(name) // the first error says more
+		return failure
 	}
 	return dir.Chtimes(name, time.Time{}, time.Unix(0, s.Mtime)) // build tools compare these
 }

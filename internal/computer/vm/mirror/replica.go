@@ -1,7 +1,9 @@
 package mirror
 
 import (
+	"maps"
 	"path"
+	"slices"
 	"syscall"
 )
 
@@ -38,8 +40,8 @@ func (r *replica) changesSince(token string) listing {
 		return nil
 	}
 	s := scanner{listing{}, r.skip, r.watcher.add}
-	for name, created := range touched {
-		if r.skip(name) {
+	for _, name := range slices.Sorted(maps.Keys(touched)) {
+		if _, scanned := s.found[name]; scanned || r.skip(name) {
 			continue
 		}
 		info, err := r.lstat(name)
@@ -47,7 +49,7 @@ func (r *replica) changesSince(token string) listing {
 		if now.Kind == file && info.Sys().(*syscall.Stat_t).Nlink > 1 {
 			return nil // it has changed under its other names too
 		}
-		if s.found[name] = now; err == nil && created && now.Kind == folder {
+		if s.found[name] = now; err == nil && touched[name] && now.Kind == folder {
 			err = s.scan(r.root, name)
 		}
 		if err != nil {

@@ -75,7 +75,7 @@ func (s *Server) open(dir, only string) (*replica, error) {
 	if s.copies == nil {
 		s.copies = map[[2]string]*replica{}
 	}
-	s.copies[key] = &replica{tree: tree{root: root}, skip: Rules{Only: only}.Hides, epoch: rand.Text()}
+	s.copies[key] = &replica{tree: tree{root: root, hasty: true}, skip: Rules{Only: only}.Hides, epoch: rand.Text()}
 	return s.copies[key], nil
 }
 

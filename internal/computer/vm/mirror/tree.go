@@ -23,6 +23,10 @@ var (
 // a path that passed the rules is the path that is touched.
 type tree struct {
 	root *os.Root
+	// hasty writes new files in place. That suits the guest, where system calls may be
+	// slow and what a crash leaves is overruled.
+	hasty  bool
+	buffer [32 << 10]byte
 
 	lastName string
 	last     *os.Root // the folder of the path before, which is often that of the next
@@ -110,7 +114,7 @@ func (t *tree) read(name string, s stamp, to io.Writer) error {
 	}
 	defer f.Close()
 	s.settle()
-	_, err = io.Copy(to, io.LimitReader(f, s.Size))
+	_, err = io.CopyBuffer(to, io.LimitReader(f, s.Size), t.buffer[:])
 	return err
 }
 

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"runtime"
 	"sync"
 
 	"github.com/hashicorp/yamux"
@@ -26,7 +25,6 @@ func init() {
 	err := errors.New("this argument is only for the inside of Dogged's virtual machines")
 	if os.Getppid() == 1 && os.Args[0] == "/run/dogged" {
 		guest.Shield()
-		runtime.GOMAXPROCS(1) // waking a second processor costs more than it does
 		if err = setUp(); err == nil {
 			err = listen((&resident{guests: guest.Server{Keep: true}}).serve)
 		}
