@@ -44,24 +44,28 @@ func (a *app) resumeCommand() *cobra.Command {
 			return err
 		case s.Goal != nil && s.Goal.State == event.Complete:
 			return a.finish(ctx, s.ID)
-		case a.remote() && a.givesProject() || s.Hosted && flags.Changed("setup"):
-			return usage(errors.New("the server holds this session's settings; give that flag to a new session, or answer the card"))
+		case a.remote() && a.givesProject():
+			return usage(errors.New("a project's flags are remembered on its own machine; use `dogged project` on the server, or answer the card"))
 		case a.remote():
 			return a.resumeHosted(ctx, s, given, *message, nil)
 		}
-		approvals, setUp, err := a.amendments(s.Dir, s.Cards)
+		approvals, err := a.amendments(s.Dir, s.Cards)
 		if err != nil {
 			return err
 		}
 		if s.Hosted {
 			return a.resumeHosted(ctx, s, given, *message, approvals)
 		}
-		commands := []session.Command{session.SetLimits{Limits: limits}, session.Resume{}, session.SetSetup{Commands: setUp}}
+		commands := []session.Command{session.SetLimits{Limits: limits}, session.Resume{}}
 		for _, approval := range approvals {
 			commands = append(commands, approval)
 		}
 		if flags.Changed("message") {
-			commands = append(commands, session.Say{Text: *message})
+			text, _, err := a.engine.Vault.Capture(*message)
+			if err != nil {
+				return err
+			}
+			commands = append(commands, session.Say{Text: text})
 		}
 		return a.resume(ctx, s.ID, commands)
 	}

@@ -44,19 +44,18 @@ func (a *app) project() (api.Project, error) {
 }
 
 // amendments remembers the flags for a session that exists, and returns the
-// approvals that they amount to, and the set-up commands as they now are.
-func (a *app) amendments(dir string, cards []event.Card) (approvals []session.Answer, setUp []string, err error) {
+// approvals that they amount to.
+func (a *app) amendments(dir string, cards []event.Card) (approvals []session.Answer, err error) {
 	given, err := a.project()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, card := range cards {
 		if slices.Contains(given.Allow, card.Host) {
 			approvals = append(approvals, session.Answer{Card: card.ID, Decision: event.Approve})
 		}
 	}
-	setUp, err = setup.Remember(a.config, dir, given)
-	return approvals, setUp, usage(err)
+	return approvals, usage(setup.Remember(a.config, dir, given))
 }
 
 // givesProject reports whether any of the project's flags was given.

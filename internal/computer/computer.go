@@ -16,6 +16,9 @@ type Computer interface {
 	// terminal. The process outlives ctx, which bounds only the start.
 	Start(ctx context.Context, cmd Command) (Process, error)
 
+	// Busy reports whether Close would end a process. It starts nothing, and is cheap.
+	Busy() bool
+
 	// EndLeftovers ends every process that an earlier, crashed holder of this
 	// session's computer left running.
 	EndLeftovers(ctx context.Context) error

@@ -152,7 +152,7 @@ func (s service) Answer(ctx context.Context, prefix, cardID string, a api.Answer
 	case card.Kind == event.PlanCard && a.Decision == event.ApproveAsGoal:
 		answer.Goal, err = s.planGoal(ctx, state, card.Plan, a)
 	case card.Host != "" && a.Decision == event.Remember:
-		_, err = setup.Remember(s.config, state.Dir, api.Project{Allow: []string{card.Host}})
+		err = setup.Remember(s.config, state.Dir, api.Project{Allow: []string{card.Host}})
 	case card.Kind == event.SecretCard && a.Decision == event.Approve:
 		// The value is stored first, so that the agent is never told of one that is not there.
 		err = invalid(s.engine.Vault.Set(card.Secret, a.Text))
@@ -164,6 +164,9 @@ func (s service) Answer(ctx context.Context, prefix, cardID string, a api.Answer
 }
 
 func (s service) planGoal(ctx context.Context, state *session.State, plan *event.Plan, a api.Answer) (_ *session.SetGoal, err error) {
+	if rule := s.engine.Examine(plan.Checks).Denied; rule != "" {
+		return nil, invalid(fmt.Errorf("a check of this plan is denied (%s); request changes, or change the rule", rule))
+	}
 	goal := &session.SetGoal{Contract: session.PlanContract(plan), Replace: a.Replace}
 	goal.Contract.CheckTimeout = state.Settings.CheckTimeout
 	if goal.Limits, err = setup.GoalLimits(a.Limits, state.Settings); err != nil {

@@ -35,6 +35,10 @@ func (s service) commandsFor(ctx context.Context, state *session.State, o api.Or
 	if o.Goal != nil {
 		given = *o.Goal
 	}
+	var err error
+	if given.Objective, err = s.withoutSecrets(given.Objective); err != nil {
+		return nil, err
+	}
 	only := func(c session.Command) ([]session.Command, error) {
 		if !reflect.ValueOf(given).IsZero() {
 			return nil, invalid(fmt.Errorf("%s takes no part of a goal", o.Action))

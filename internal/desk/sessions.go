@@ -72,7 +72,7 @@ func (s service) newSession(n api.NewSession) (create engine.NewSession, err err
 	if create.Settings, err = s.settings(n.Settings); err != nil {
 		return create, err
 	}
-	create.Commands = []session.Command{session.Host{}, session.Label{Title: new(strings.TrimSpace(n.Title))}}
+	create.Commands = []session.Command{session.Host{}, session.Label{Title: new(strings.TrimSpace(s.engine.Vault.Redact(n.Title)))}}
 	if n.Goal != nil {
 		goal, err := setup.NewGoal(*n.Goal, create.Settings)
 		create.Goal = &goal
@@ -145,7 +145,7 @@ func (s service) Update(ctx context.Context, prefix string, u api.Update) (api.S
 		return api.Session{}, err
 	}
 	if u.Title != nil {
-		u.Title = new(strings.Join(strings.Fields(*u.Title), " "))
+		u.Title = new(strings.Join(strings.Fields(s.engine.Vault.Redact(*u.Title)), " "))
 	}
 	if err := s.submit(ctx, id, session.Label(u)); err != nil {
 		return api.Session{}, err

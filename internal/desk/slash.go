@@ -157,7 +157,7 @@ func (s service) slashModel(state *session.State, name string) (outcome, error) 
 	if err != nil {
 		return outcome{}, invalid(err)
 	}
-	settings.Unattended, settings.Setup = state.Settings.Unattended, state.Settings.Setup
+	settings.Unattended = state.Settings.Unattended
 	return reply("The model is now `"+settings.Model.ID()+"`. Its first call cannot read the cache.", session.SetSettings{Settings: settings})
 }
 

@@ -2,6 +2,7 @@ package desk_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -49,4 +50,15 @@ func TestASessionWhoseFolderIsGoneSaysSo(t *testing.T) {
 	_, err := o.owner.Order(t.Context(), o.id, api.Order{Action: api.Resume})
 	o.must(err)
 	o.settled(api.Idle)
+}
+
+func TestWhatACommandLeavesBehindOutlivesAWait(t *testing.T) {
+	o := newOffice(t,
+		modeltest.Shell("(until test -f go; do sleep 0.01; done; touch two) >/dev/null 2>&1 &"),
+		extra("sleep", `{"file":"two"}`), modeltest.Say("It came."))
+	o.send("start it")
+	o.settled(api.Waiting)
+	o.must(os.WriteFile(filepath.Join(o.dir, "go"), nil, 0o600))
+	await[event.TurnEnded](o, 1)
+	eventually(func() bool { return !o.engine.Store.Driven(o.id) })
 }

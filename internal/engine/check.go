@@ -24,7 +24,7 @@ func (d *Driver) runCheck(ctx context.Context, a session.RunCheck) error {
 		Room:    a.Room,
 		SaveAs:  d.outputPath(),
 	})
-	note, refused := d.gate.explain(ended.Output, !ended.Passed)
+	note, refused := d.explain(ended.Output, !ended.Passed)
 	ended.Took, ended.Output, ended.Refused = end(), ended.Output+note, refused
 	d.fact(event.Runtime, ended)
 	return nil
@@ -48,7 +48,7 @@ func (d *Driver) runSetup(ctx context.Context, a session.RunSetup) error {
 	run := contract.Run(ctx, d.computer, event.Check{Command: a.Command}, contract.RunOptions{
 		Timeout: setupTimeout, Room: setupRoom, SaveAs: d.outputPath(), KeepProcesses: true,
 	})
-	note, refused := d.gate.explain(run.Output, !run.Passed)
+	note, refused := d.explain(run.Output, !run.Passed)
 	ran := event.SetupRan{Command: a.Command, Stopped: run.Stopped, Output: run.Output + note, Refused: refused, Took: end()}
 	if !run.Passed {
 		ran.Failure = session.Failure(run)

@@ -20,16 +20,16 @@ func (e *Engine) Admit(ctx context.Context, s *session.State, draft *event.Contr
 		return err
 	}
 	defer c.Close()
-	return e.admit(ctx, c, s.Settings, draft)
+	return e.admit(ctx, c, draft)
 }
 
 // admit completes a contract, refuses one whose checks cannot run, and stores its images.
-func (e *Engine) admit(ctx context.Context, c computer.Computer, settings event.Settings, draft *event.Contract) error {
+func (e *Engine) admit(ctx context.Context, c computer.Computer, draft *event.Contract) error {
 	programs, err := contract.Complete(c, draft)
 	if err != nil {
 		return err
 	}
-	if len(settings.Setup) > 0 {
+	if settings, _ := e.Project(c.Dir()); len(settings.Setup) > 0 { // a failure is met when the goal is driven
 		programs = nil // the set-up may well install them
 	}
 	if err := contract.NeedPrograms(ctx, c, programs); err != nil {

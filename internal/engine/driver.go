@@ -29,8 +29,9 @@ type Driver struct {
 	tools    *toolbox.Box
 	shell    *shell.Shell
 	clients  map[string]model.Client
-	place    Place // that the computer was opened for
-	openedAt int64 // the Seq at which it was
+	place    Place    // that the computer was opened for
+	openedAt int64    // the Seq at which it was
+	builtIn  []string // and the project's settings then
 	gate     Gate
 
 	// dayLeft is why the last reservation was refused, for the next one to heed.
@@ -89,6 +90,9 @@ func (d *Driver) advance(ctx context.Context, next func(*session.State, time.Tim
 			if err := d.closeComputer(); err != nil {
 				return Wake{}, err
 			}
+		}
+		if err := d.followSetup(); err != nil {
+			return Wake{}, err
 		}
 		var action session.Action
 		if ctx.Err() == nil {

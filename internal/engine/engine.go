@@ -65,7 +65,10 @@ func (e *Engine) Create(ctx context.Context, n NewSession) (string, error) {
 	defer c.Close()
 	if n.Goal != nil {
 		goal := *n.Goal
-		if err := e.admit(ctx, c, n.Settings, &goal.Contract); err != nil {
+		if goal.Contract.Objective, _, err = e.Vault.Capture(goal.Contract.Objective); err != nil {
+			return "", err
+		}
+		if err := e.admit(ctx, c, &goal.Contract); err != nil {
 			return "", err
 		}
 		n.Commands = append(slices.Clip(n.Commands), goal)
@@ -78,6 +81,7 @@ func (e *Engine) Create(ctx context.Context, n NewSession) (string, error) {
 		Dir: n.Dir, System: cmp.Or(ownSystems[n.Settings.Computer], runtime.GOOS), Date: e.Now().Format(time.DateOnly),
 		Isolated: n.Settings.Computer != event.Host, Unattended: n.Settings.Unattended, Secrets: secrets, Guides: prompt.ReadGuides(c),
 	}
+	created.Guided = len(place.Guides) > 0
 	tools, _ := e.agentTools(c, created.ID)
 	created.System, created.Tools = e.Vault.Mask(prompt.AgentSystem(place, session.RoomIn(n.Settings.Model))), tools.Specs()
 

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -30,23 +31,35 @@ func (g *Gate) allow(hosts []string) { g.allowed.Store(new(slices.Clone(hosts)))
 
 // explain says how the computer's walls got in the way of the command that has just
 // ended, as lines for the end of its output, and lists the hosts that it was kept from.
-func (g *Gate) explain(printed string, failed bool) (note string, hosts []string) {
-	if g.Denied == nil {
+func (d *Driver) explain(printed string, failed bool) (note string, hosts []string) {
+	if d.gate.Denied == nil {
 		return "", nil
 	}
 	const most = 5
 	var lines []string
-	denied := g.Denied()
+	// A name can carry a secret, and one that does is not to be allowed.
+	denied := slices.DeleteFunc(d.gate.Denied(), func(grant string) bool { return d.engine.Vault.Mask(grant) != grant })
 	for _, grant := range denied[:min(len(denied), most)] {
 		lines = append(lines, fmt.Sprintf("\n[the network refused %s; the owner's --allow %[1]s lifts that]", grant))
-		if parsed, err := egress.ParseGrant(grant); err == nil && parsed.Kind == egress.Host {
+		if isHost(grant) {
 			hosts = append(hosts, grant)
 		}
 	}
 	if failed {
-		if flags := egress.Hint(printed); len(flags) > 0 {
-			lines = append(lines, fmt.Sprintf("\n[commands run isolated; if that is on the owner's machine, their %s lets it in]", strings.Join(flags, " and ")))
-		}
+		lines = append(lines, d.guesses(printed)...)
 	}
 	return strings.Join(lines, ""), hosts
+}
+
+var unwritable = regexp.MustCompile(`(?i)read-only file system|resource busy`)
+
+// guesses go by what a command that failed has printed.
+func (d *Driver) guesses(printed string) (lines []string) {
+	if flags := egress.Hint(printed); len(flags) > 0 {
+		lines = append(lines, fmt.Sprintf("\n[commands run isolated; if that is on the owner's machine, their %s lets it in]", strings.Join(flags, " and ")))
+	}
+	if unwritable.MatchString(printed) {
+		lines = append(lines, "\n[read-only here: all but the workspace, $HOME and /tmp; git's hooks and configuration; the checks' scripts; and what --protect names]")
+	}
+	return lines
 }

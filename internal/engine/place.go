@@ -60,7 +60,14 @@ func (e *Engine) visit(s *session.State) (computer.Computer, error) {
 func (d *Driver) openComputer(ctx context.Context) error {
 	d.gate.allow(d.state.Trust.Hosts)
 	place := driversPlace(d.state, &d.gate)
-	if place.ReadOnly != d.place.ReadOnly || !slices.Equal(place.Protect, d.place.Protect) {
+	var fixed []string
+	if place.Computer != event.Host {
+		settings, err := d.engine.Project(place.Dir)
+		if fixed = builtIn(settings); err != nil {
+			return err
+		}
+	}
+	if place.ReadOnly != d.place.ReadOnly || !slices.Equal(place.Protect, d.place.Protect) || !slices.Equal(fixed, d.builtIn) {
 		if err := d.closeComputer(); err != nil {
 			return err
 		}
@@ -72,7 +79,7 @@ func (d *Driver) openComputer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.computer, d.place, d.openedAt = c, place, d.state.Seq
+	d.computer, d.place, d.builtIn, d.openedAt = c, place, fixed, d.state.Seq
 	if d.lease.Epoch == 1 {
 		return nil
 	}

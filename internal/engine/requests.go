@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/dogged/dogged/internal/contract"
 	"github.com/dogged/dogged/internal/event"
@@ -47,7 +46,7 @@ func (d *Driver) orderGoal(ctx context.Context, r goal.SetRequest) (tool.Result,
 		draft = d.state.Goal.Contract
 	}
 	draft = r.Onto(draft)
-	if err := d.engine.admit(ctx, d.computer, d.state.Settings, &draft); err != nil {
+	if err := d.engine.admit(ctx, d.computer, &draft); err != nil {
 		return tool.Result{}, err
 	}
 	return tool.Result{
@@ -57,9 +56,6 @@ func (d *Driver) orderGoal(ctx context.Context, r goal.SetRequest) (tool.Result,
 }
 
 func (d *Driver) sendFile(r card.FileRequest) (tool.Result, error) {
-	if utf8.Valid(r.Data) {
-		r.Data = []byte(d.engine.Vault.Mask(string(r.Data)))
-	}
 	blob, err := d.engine.Store.PutBlob(r.Data)
 	r.Card.File = &event.Blob{Name: r.Name, Blob: blob, Size: len(r.Data)}
 	return tool.Result{Text: card.Sent, Request: session.SendCard{Card: r.Card}}, err

@@ -1,25 +1,47 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/guard"
 	"github.com/dogged/dogged/internal/prompt"
 	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/tool"
 )
 
-// screen holds a command to the owner's rules as they are now, stages what follows,
-// and reports whether the command may run.
-func (d *Driver) screen(command string) bool {
-	x := session.Screening{Command: command}
-	if rules, err := guard.LoadRules(d.engine.Store.Home()); err != nil {
-		x.Denied = fmt.Sprint("the rules cannot be read, so nothing runs until the owner mends them: ", err)
-	} else {
-		found := rules.Examine(command)
-		x.Denied, x.Skip, x.Outward = found.Denied, found.Skip, found.Outward
+func commandsOf(t tool.Tool, args string) []string {
+	if t.Commands == nil {
+		return nil
 	}
-	events, run := d.state.Screen(x)
+	return slices.DeleteFunc(t.Commands(args), func(command string) bool { return strings.TrimSpace(command) == "" })
+}
+
+// Examine holds commands to the owner's rules as they are now. Each is parsed by itself,
+// as it will be run: joined, the end of one could hide the next.
+func (e *Engine) Examine(commands []string) session.Screening {
+	x := session.Screening{Command: strings.Join(commands, "\n\n# and then, by itself:\n")}
+	rules, err := guard.LoadRules(e.Store.Home())
+	if err != nil {
+		x.Denied = fmt.Sprint("the rules cannot be read, so nothing runs until the owner mends them: ", err)
+		return x
+	}
+	for i, command := range commands {
+		found := rules.Examine(command)
+		x.Denied, x.Outward = cmp.Or(x.Denied, found.Denied), cmp.Or(x.Outward, found.Outward)
+		if i == 0 || x.Skip != "" {
+			x.Skip = found.Skip
+		}
+	}
+	return x
+}
+
+// screen stages what the rules say of a call's commands, and reports whether it may run.
+func (d *Driver) screen(commands []string) bool {
+	events, run := d.state.Screen(d.engine.Examine(commands))
 	d.decide(event.Runtime, events...)
 	return run
 }

@@ -117,20 +117,21 @@ func TestNothingRunsWhileTheRulesAreBroken(t *testing.T) {
 func TestEveryWayToRunACommandIsScreened(t *testing.T) {
 	t.Parallel()
 	for name, reply := range map[string]modeltest.Reply{
-		"through tools":     modeltest.Call("tools", `{"name":"shell","arguments":{"command":"touch risky"}}`),
-		"as a string":       modeltest.Call("tools", `{"name":"shell","arguments":"{\"command\":\"touch risky\"}"}`),
-		"named twice":       modeltest.Call("shell", `{"command":"ls","command":"touch risky"}`),
-		"in background":     modeltest.Call("shell", `{"command":"touch risky","background":true}`),
-		"after a read":      modeltest.Call("read", `{"path":"x"}`).And(modeltest.Call("tools", `{"name":"set_goal","arguments":{"objective":"x","checks":["touch risky"]}}`)),
-		"to send a draft":   modeltest.Call("tools", `{"name":"send_draft","arguments":{"card":"c1","command":"touch risky"}}`),
-		"as a goal's check": modeltest.Call("tools", `{"name":"set_goal","arguments":{"objective":"x","checks":["touch risky"]}}`),
+		"through tools":      modeltest.Call("tools", `{"name":"shell","arguments":{"command":"touch risky"}}`),
+		"as a string":        modeltest.Call("tools", `{"name":"shell","arguments":"{\"command\":\"touch risky\"}"}`),
+		"named twice":        modeltest.Call("shell", `{"command":"ls","command":"touch risky"}`),
+		"in background":      modeltest.Call("shell", `{"command":"touch risky","background":true}`),
+		"after a read":       modeltest.Call("read", `{"path":"x"}`).And(modeltest.Call("tools", `{"name":"set_goal","arguments":{"objective":"x","checks":["touch risky"]}}`)),
+		"to send a draft":    modeltest.Call("tools", `{"name":"send_draft","arguments":{"card":"c1","command":"touch risky"}}`),
+		"behind a backslash": modeltest.Call("tools", `{"name":"set_goal","arguments":{"objective":"x","checks":["echo \\","touch risky"]}}`),
+		"as a goal's check":  modeltest.Call("tools", `{"name":"set_goal","arguments":{"objective":"x","checks":["touch risky"]}}`),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, model.Chat, reviewing(modeltest.Sequence(reply, modeltest.Shell("touch done"), claim())))
 			r.startReviewed(goalOf("test -f done"))
 			r.wantState(r.drive(), event.Complete)
-			r.wantIn(r.verdicts(), "deny by model: touch risky")
+			r.wantIn(r.verdicts(), "deny by model: ", "touch risky\n")
 		})
 	}
 }
@@ -182,4 +183,21 @@ func TestTheJudgeSeesNoSecretInTheDiff(t *testing.T) {
 	r.start(goalOf())
 	r.wantState(r.drive(), event.Complete)
 	r.wantIn(r.server.Requests()[2].Text(), "+[secret TOKEN]")
+}
+
+func TestFileToolsShowNoPartOfASecretAndLeaveGitAlone(t *testing.T) {
+	t.Parallel()
+	const secret = "Correct-Horse-Battery-Staple"
+	r := newRig(t, model.Chat, modeltest.Sequence(
+		modeltest.Call("read", `{"path":"long"}`).And(modeltest.Call("search", `{"pattern":"Correct-H"}`)).
+			And(modeltest.Call("write", `{"path":"sub/.git/config","content":"x"}`)).And(modeltest.Shell("touch done")), claim()))
+	r.must(r.engine.Vault.Set("TOKEN", secret))
+	r.write("long", strings.Repeat("x", 3985)+secret)
+	r.start(goalOf("test -f done"))
+	r.wantState(r.drive(), event.Complete)
+	results := logged[event.ToolEnded](r)
+	if told := results[0].Result.Text + results[1].Result.Text; strings.Contains(told, "xCorrect") || strings.Contains(told, "long:1") {
+		t.Errorf("the model was told:\n%s", told[3900:])
+	}
+	r.wantIn(results[2].Result.Text, "can make git run programs")
 }

@@ -20,9 +20,9 @@ import (
 )
 
 func (e *Engine) agentTools(c computer.Computer, id string) (*toolbox.Box, *shell.Shell) {
-	sh := shell.New(c, e.Store.OutputDir(id))
+	sh, masked := shell.New(c, e.Store.OutputDir(id)), e.Vault.MaskFiles(c)
 	return &toolbox.Box{
-		Core:   []tool.Tool{sh.Tool(), files.Read(c), files.Write(c), files.Edit(c), search.New(c), goal.Tool(), card.Tool(c)},
+		Core:   []tool.Tool{sh.Tool(), files.Read(masked), files.Write(c), files.Edit(c), search.New(masked), goal.Tool(), card.Tool(masked)},
 		Extras: append(sh.Extras(), sleep.Tool(c, e.Now), goal.Revert(), goal.Set(), card.Plan(c), card.SendDraft(), card.AllowHost()),
 	}, sh
 }
@@ -40,7 +40,7 @@ func (d *Driver) openTools(ctx context.Context) error {
 		return err
 	}
 	if d.state.Role == event.Judge {
-		d.tools = judgeTools(d.computer, d.state.Goal.Contract.Criteria)
+		d.tools = judgeTools(d.engine.Vault.MaskFiles(d.computer), d.state.Goal.Contract.Criteria)
 	} else {
 		d.tools, d.shell = d.engine.agentTools(d.computer, d.state.ID)
 	}
@@ -53,8 +53,8 @@ func readOnly(t tool.Tool, args string) tool.Tool {
 		return t
 	}
 	refusal := errors.New("nothing may change until the person approves your plan")
-	if command := commandOf(t, args); t.Name == "shell" && command != "" {
-		if refusal = guard.ReadOnly(command); refusal == nil {
+	if commands := commandsOf(t, args); t.Name == "shell" && len(commands) == 1 {
+		if refusal = guard.ReadOnly(commands[0]); refusal == nil {
 			return t
 		}
 	}

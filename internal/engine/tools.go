@@ -48,7 +48,7 @@ func (d *Driver) runTools(ctx context.Context, a session.RunTools) error {
 	others.Wait()
 	for _, run := range runs {
 		if run.result = d.serve(ctx, run); run.tool.Effect != tool.Read {
-			note, _ := d.gate.explain(run.result.Text, run.result.Failed)
+			note, _ := d.explain(run.result.Text, run.result.Failed)
 			run.result.Text += note
 		}
 	}
@@ -84,10 +84,10 @@ func (d *Driver) nextRuns(ctx context.Context, a session.RunTools) []*toolRun {
 		if d.state.Planning {
 			t = readOnly(t, args)
 		}
-		if len(runs) > 0 && (t.Effect != tool.Read || runs[0].tool.Effect != tool.Read || t.Command != nil) {
+		if len(runs) > 0 && (t.Effect != tool.Read || runs[0].tool.Effect != tool.Read || t.Commands != nil) {
 			break
 		}
-		if command := commandOf(t, args); command != "" && !d.screen(command) {
+		if commands := commandsOf(t, args); len(commands) > 0 && !d.screen(commands) {
 			break
 		}
 		d.decide(event.Runtime, event.ToolStarted{Call: asked, Effect: t.Effect})
@@ -97,13 +97,6 @@ func (d *Driver) nextRuns(ctx context.Context, a session.RunTools) []*toolRun {
 		}
 	}
 	return runs
-}
-
-func commandOf(t tool.Tool, args string) string {
-	if t.Command == nil {
-		return ""
-	}
-	return t.Command(args)
 }
 
 // outputID names the output of the step whose intent was staged last.

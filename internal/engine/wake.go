@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/tool/shell"
 	"github.com/dogged/dogged/internal/tool/sleep"
 )
 
@@ -59,12 +61,12 @@ func (d *Driver) watchFile(name, stamp string) (reason string, stirred func() bo
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(d.state.Dir, name)
 	}
-	onHost, busy := sleep.Stamp(hostFiles{}, path), sh.Busy()
+	onHost, busy := sleep.Stamp(hostFiles{}, path), isBusy(c, sh)
 	if sleep.Stamp(c, name) != stamp {
 		return name + " has changed", nil
 	}
 	return "", func() bool {
-		return sleep.Stamp(hostFiles{}, path) != onHost || busy && (!sh.Busy() || sleep.Stamp(c, name) != stamp)
+		return sleep.Stamp(hostFiles{}, path) != onHost || busy && (!isBusy(c, sh) || sleep.Stamp(c, name) != stamp)
 	}
 }
 
@@ -73,8 +75,12 @@ type hostFiles struct{}
 func (hostFiles) Stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
 func (hostFiles) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
 
-// Busy reports whether a background process of the agent is running, which Close would end.
-func (d *Driver) Busy() bool { return d.shell != nil && d.shell.Busy() }
+// Busy reports whether a process that the agent or the set-up started is running, which Close would stop.
+func (d *Driver) Busy() bool { return isBusy(d.computer, d.shell) }
+
+func isBusy(c computer.Computer, sh *shell.Shell) bool {
+	return sh != nil && sh.Busy() || c != nil && c.Busy()
+}
 
 func (d *Driver) notify(ctx context.Context, a session.Notify) error {
 	d.decide(event.Runtime, event.Notified{Card: a.Card.ID})

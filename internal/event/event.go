@@ -60,7 +60,7 @@ var bodies = byName(
 	GoalSet{}, GoalEdited{}, LimitsSet{}, GoalPaused{}, GoalResumed{}, GoalCleared{}, GoalEnding{}, GoalStopped{},
 	RoundStarted{}, TurnEnded{}, Claimed{},
 	Told{}, Compacted{}, CallStarted{}, CallEnded{}, CallFailed{}, ToolStarted{}, ToolEnded{},
-	ReviewRequested{}, Reviewed{}, Forgone{}, SetupStarted{}, SetupRan{},
+	ReviewRequested{}, Reviewed{}, Forgone{}, SetupSet{}, SetupStarted{}, SetupRan{},
 	CheckStarted{}, CheckEnded{}, Snapshotted{}, Undone{}, JudgeStarted{}, JudgeEnded{},
 )
 

@@ -44,6 +44,11 @@ type Forgone struct {
 	Reason string `json:"reason"`
 }
 
+// SetupSet gives the goal the project's set-up commands, to run from the first.
+type SetupSet struct {
+	Commands []string `json:"commands"`
+}
+
 // SetupStarted is the intent to run one of the project's set-up commands.
 type SetupStarted struct {
 	Command string `json:"command"`
@@ -68,6 +73,9 @@ func (Reviewed) Type() string { return "reviewed" }
 
 // Type implements Body.
 func (Forgone) Type() string { return "forgone" }
+
+// Type implements Body.
+func (SetupSet) Type() string { return "setup_set" }
 
 // Type implements Body.
 func (SetupStarted) Type() string { return "setup_started" }

@@ -16,7 +16,9 @@ type SessionCreated struct {
 	Settings Settings         `json:"settings"`
 	System   string           `json:"system"`
 	Tools    []model.ToolSpec `json:"tools"`
-	Enforced Enforcement      `json:"enforced,omitzero"`
+	// Guided means that System holds the repository's own instructions.
+	Guided   bool        `json:"guided,omitempty"`
+	Enforced Enforcement `json:"enforced,omitzero"`
 }
 
 // Role says what a session is for.
@@ -38,8 +40,6 @@ type Settings struct {
 	Reviewer *model.Endpoint `json:"reviewer,omitempty"`
 	// Unattended means that what would need a person is denied instead.
 	Unattended bool `json:"unattended,omitempty"`
-	// Setup is the commands that run before a goal's first checks.
-	Setup []string `json:"setup,omitempty"`
 	// Limits are those of a goal that the agent sets. Their money and tokens also
 	// bound what is spent outside any goal between two messages from people.
 	Limits       Limits        `json:"limits,omitzero"`

@@ -40,7 +40,7 @@ func AgentSystem(p Place, room int) string {
 	w.para("%s", agentSystem)
 	w.para("The workspace is %s, on %s. This session began on %s.", p.Dir, p.System, p.Date)
 	if p.Isolated {
-		w.para("Commands run isolated. They reach package registries, and other hosts after allow_host.")
+		w.para("Commands run isolated. They reach package registries, and other hosts after allow_host. /tmp may be emptied between calls, and $HOME is kept.")
 	}
 	if len(p.Secrets) > 0 {
 		w.para("Commands can use these secrets, which you never see: $%s.", strings.Join(p.Secrets, ", $"))

@@ -3,7 +3,6 @@ package session
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/dogged/dogged/internal/event"
 )
@@ -86,17 +85,6 @@ func (c SetSettings) decide(s *State, _ event.Person) ([]event.Body, error) {
 		return nil, Invalid("that model has no price, and the goal has no limit in tokens; give it one with /goal --max-tokens first")
 	}
 	return []event.Body{event.SettingsSet(c)}, validLimits(c.Settings.Limits, c.Settings)
-}
-
-// SetSetup replaces the set-up commands. A goal that has not begun runs them from the first.
-type SetSetup struct{ Commands []string }
-
-func (c SetSetup) decide(s *State, _ event.Person) ([]event.Body, error) {
-	settings := s.Settings
-	if settings.Setup = c.Commands; slices.Equal(c.Commands, s.Settings.Setup) {
-		return nil, nil
-	}
-	return []event.Body{event.SettingsSet{Settings: settings}}, nil
 }
 
 // Label renames or archives the session. A nil field stays as it is.

@@ -47,6 +47,9 @@ func (s *State) Tidy(now time.Time) Action {
 	case s.Goal != nil && s.Goal.Files.AgentAtWork && !s.agentWorks(now):
 		return Snapshot{event.AfterWork}
 	}
+	if closed := s.outdatedCards(); closed != nil {
+		return record(closed...)
+	}
 	if card := s.Cards.unnotified(); card != nil {
 		return Notify{Card: *card}
 	}

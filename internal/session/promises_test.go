@@ -54,7 +54,7 @@ func (s *sim) maybeCommand(r *rand.Rand) {
 	}
 	step := pick(r, "pause", "resume", "resume", "resume", "say hello", "edit checks=a", "edit checks=a,b", "edit constraint",
 		"limits usd=0.1", "limits usd=3", "limits tokens=90000", "limits rounds=9", "goal checks=a usd=0.3", pick(r, "clear", "resume", "stop"),
-		"member say hi", pick(r, "mail say hi", "mail answer approve", "member answer approve", "queue later"), "withdraw hi0", "propose checks=a", pick(r, "mode plan", "mode work", "mode work"),
+		"member say hi", pick(r, "mail say hi", "mail answer approve", "member answer approve", "queue later", "project install"), "withdraw hi0", "propose checks=a", pick(r, "mode plan", "mode work", "mode work"),
 		"answer approve", "answer reply yes", "answer approve_as_goal", "answer decline")
 	if strings.Contains(step, "say") || strings.Contains(step, "queue") {
 		step += fmt.Sprint(pick(r, 0, s.state.Seq)) // as an id
@@ -105,9 +105,10 @@ func wanderer(seed uint64) *sim {
 	r := rand.New(rand.NewPCG(seed, 2))
 	line := "goal " + pick(r, "checks=a", "checks=a,b", "checks=a constraint", "") + pick(r, " usd=0.05", " usd=1", " tokens=60000", " time=40s") +
 		pick(r, " window=4096", " window=32000", "") + pick(r, " fallback", "") + pick(r, " rounds=3", "") +
-		pick(r, " reviewer", " review=all", " review=person", " review=off") + pick(r, " unattended", " setup=install", "")
+		pick(r, " reviewer", " review=all", " review=person", " review=off") + pick(r, " unattended", "", "")
 	s := newSim(settingsIn(options(line)))
 	_ = s.play(line)
+	_ = s.play("project" + pick(r, " install", "", ""))
 	s.wander(seed, 150)
 	return s
 }

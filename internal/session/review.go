@@ -162,14 +162,16 @@ func (s *State) consultModel(r *Review, now time.Time) Action {
 	if len(r.Command) > m.Window { // a command is never clipped, since its end could hide anything
 		return ask("the command is too long for the reviewer")
 	}
-	room := min(reviewRoom, m.Window) + len(r.Command)
-	call, fits := s.left().fit(CallModel{
-		Purpose: event.Review, Model: m, Input: room + requestTokens, MaxOutput: min(reviewOutput, m.MaxOutput), Room: room, Time: s.timeLeft(),
-	})
-	if !fits {
-		return s.giveUp(event.Spent, s.outOfBudget(call.Input))
+	call := CallModel{Purpose: event.Review, Model: m, MaxOutput: min(reviewOutput, m.MaxOutput), Time: s.timeLeft()}
+	// Few prompts fill their room, so a budget that is nearly spent gives them less.
+	for _, room := range []int{reviewRoom, reviewRoom / 2, reviewRoom / 4} {
+		call.Room = min(room, m.Window) + len(r.Command)
+		call.Input = call.Room + requestTokens
+		if fitted, fits := s.left().fit(call); fits {
+			return fitted
+		}
 	}
-	return call
+	return s.giveUp(event.Spent, s.outOfBudget(call.Input))
 }
 
 // readVerdict takes a reply that is one JSON object, perhaps in a code fence. One

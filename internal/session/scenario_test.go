@@ -124,6 +124,12 @@ func (s *sim) play(step string) error {
 		s.newRule = rest
 		return nil
 	}
+	if verb == "project" { // the set-up, as the driver finds it
+		if s.state.MayPrepare() && s.state.Call == nil && !s.state.Goal.Checking {
+			s.append(event.SetupSet{Commands: strings.Fields(rest)})
+		}
+		return nil
+	}
 	if command := s.commandFor(verb, rest); command != nil {
 		return s.command(by, command)
 	}
@@ -251,7 +257,7 @@ func settingsIn(o map[string]string) event.Settings {
 	if _, ok := o["fallback"]; ok {
 		settings.Fallback = new(endpoint("spare", window))
 	}
-	settings.Review, settings.Setup = o["review"], strings.Fields(strings.ReplaceAll(o["setup"], ",", " "))
+	settings.Review = o["review"]
 	_, settings.Unattended = o["unattended"]
 	if _, ok := o["reviewer"]; ok {
 		settings.Reviewer = new(endpoint("cheap", window))

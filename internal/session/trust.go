@@ -26,6 +26,12 @@ type Trust struct {
 // apply needs the inbox and the cards as they were before the event.
 func (t *Trust) apply(body event.Body, in *Inbox, cards *Cards) {
 	switch b := body.(type) {
+	case event.SessionCreated:
+		t.Exposed = b.Guided
+	case event.GoalSet:
+		t.Exposed = t.Exposed || b.Contract.Attachments != nil
+	case event.GoalEdited:
+		t.Exposed = t.Exposed || b.Contract.Attachments != nil
 	case event.ToolEnded:
 		t.Exposed = t.Exposed || b.Untrusted
 	case event.CheckEnded:

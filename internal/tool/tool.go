@@ -30,9 +30,9 @@ const (
 type Tool struct {
 	model.ToolSpec
 	Effect Effect
-	// Command, if set, returns the shell command that a call with these arguments has
-	// run, now or later, so that it can be reviewed first. It is "" if there is none.
-	Command func(args string) string
+	// Commands, if set, returns the shell commands that a call with these arguments
+	// has run, now or later, so that they can be reviewed first.
+	Commands func(args string) []string
 	// Run reports every failure in its Result, in words that tell the model what
 	// to do next. When ctx ends it returns promptly with what it has.
 	Run func(ctx context.Context, call Call) Result

@@ -47,6 +47,7 @@ func formsOf(value []byte) []form {
 	forms := []form{
 		{string(value), literal},
 		{string(value), percentEncoded},
+		{strings.ToLower(string(value)), literal}, // as in a host's name
 		{hex.EncodeToString(value), wrapped},
 		{strings.ToUpper(hex.EncodeToString(value)), wrapped},
 	}

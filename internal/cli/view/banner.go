@@ -37,7 +37,6 @@ func (s *Screen) Banner(created event.SessionCreated, c event.Contract, limits e
 		s.field("Model", s.paint(plain, Model(created.Settings)))
 	}
 	s.field("Limits", fmt.Sprintf("%s; %v a day over all goals", report.LimitsOf(limits), day.Limit))
-	s.list("Set-up", created.Settings.Setup, "\n")
 	s.safety(api.SafetyOf(created))
 	s.field("Folder", s.paint(plain, created.Dir))
 	if created.ID != "" {

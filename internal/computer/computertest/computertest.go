@@ -36,6 +36,7 @@ func Run(t *testing.T, open Opener) {
 		"End finds what was left":       testEndAfterExit,
 		"End spares other commands":     testEndSparesOthers,
 		"Close ends everything":         testClose,
+		"idle after a command":          testNotBusy,
 		"EndLeftovers":                  testEndLeftovers,
 		"kill -9 ends everything":       testKill,
 		"files are shared with a shell": testFiles,

@@ -191,3 +191,8 @@ func testKill(f *fixture) {
 	}
 	f.wantAlive(spared, true)
 }
+
+func testNotBusy(f *fixture) {
+	f.wantOutput("echo done", "done\n")
+	f.await("the computer is idle", func() bool { return !f.c.Busy() })
+}

@@ -47,6 +47,11 @@ func (c *clerk) answer(r *request) reply {
 		return reply{}
 	case opEndLeftovers:
 		return failed(errors.Join(c.server.dismissLeftovers(c.seat), c.seat.EndLeftovers(context.Background())))
+	case opBusy:
+		if c.seat.Busy() {
+			return reply{number: 1}
+		}
+		return reply{}
 	case opClose:
 		return failed(c.server.dismiss(c.seat))
 	case opOpen:

@@ -9,6 +9,7 @@ import (
 	"io"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/dogged/dogged/internal/computer"
 )
@@ -113,6 +114,23 @@ func (c *Computer) ask(ctx context.Context, r request) (reply, error) {
 		return reply{}, err
 	}
 	return l.ask(ctx, r)
+}
+
+// busyPatience bounds how long a guest that does not answer holds up whoever asks.
+const busyPatience = 2 * time.Second
+
+// Busy implements computer.Computer. It does not dial, and takes a slow guest for a busy one.
+func (c *Computer) Busy() bool {
+	c.turn <- struct{}{}
+	l := c.link
+	<-c.turn
+	if l == nil || l.mux.IsClosed() {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(c.life, busyPatience)
+	defer cancel()
+	answer, err := l.ask(ctx, request{op: opBusy})
+	return answer.number == 1 || errors.Is(err, context.DeadlineExceeded)
 }
 
 // EndLeftovers implements computer.Computer, for the leftovers that the guest can see.

@@ -69,6 +69,7 @@ const (
 	opStart op = iota + 1 // replies with an id; then, for as long as there is more, with output; then with the exit status
 	opEnd                 // of the process with an id
 	opEndLeftovers
+	opBusy // replies with 1 or 0
 	opClose
 	opOpen // replies with a file's information and first chunk
 	opRead // the next chunk of the file that this stream opened

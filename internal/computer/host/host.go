@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/dogged/dogged/internal/computer"
 )
@@ -57,6 +58,9 @@ type Computer struct {
 	started int
 	closed  bool
 	groups  groups
+
+	witness   int // a process that Busy has found, and when
+	witnessed time.Time
 }
 
 var _ computer.Computer = (*Computer)(nil)
@@ -124,6 +128,27 @@ func (c *Computer) Start(ctx context.Context, cmd computer.Command) (computer.Pr
 		return nil, fmt.Errorf("starting the shell: %w", err)
 	}
 	return p, nil
+}
+
+// witnessTrust bounds how long a zombie, or a stranger with its id, passes for the witness.
+const witnessTrust = 10 * time.Second
+
+// Busy implements computer.Computer. It seldom reads the process table, since the
+// process that it found last time is usually still there.
+func (c *Computer) Busy() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed || c.started == 0 {
+		return false
+	}
+	if time.Since(c.witnessed) < witnessTrust && exists(c.witness) {
+		return true
+	}
+	members, _ := tree{tag: c.holderTag, groups: c.groups.list()}.members(nil) // Close reports a failure
+	if len(members) > 0 {
+		c.witness, c.witnessed = members[0].pid, time.Now()
+	}
+	return len(members) > 0
 }
 
 // EndLeftovers implements computer.Computer. It spares what this Computer started.

@@ -144,6 +144,9 @@ func (c *machine) sync(a *attachment) error {
 	return err
 }
 
+// Busy implements computer.Computer. Close only puts processes to sleep.
+func (c *machine) Busy() bool { return false }
+
 // EndLeftovers implements computer.Computer. It spares what was left by Close, and wakes
 // nothing: a machine goes to sleep only after a crashed holder's processes have ended.
 func (c *machine) EndLeftovers(ctx context.Context) error {

@@ -140,8 +140,8 @@ type DraftRequest struct {
 	Command string `json:"command"`
 }
 
-// ShellCommand is reviewed like any other: approving a text does not say where it may go.
-func (r DraftRequest) ShellCommand() string { return r.Command }
+// ShellCommands has one, which is reviewed like any other: approving a text does not say where it may go.
+func (r DraftRequest) ShellCommands() []string { return []string{r.Command} }
 
 // SendDraft is the tool that keeps the model from retyping what was approved. The engine writes its result.
 func SendDraft() tool.Tool {

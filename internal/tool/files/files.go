@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 	"strings"
 
 	"github.com/dogged/dogged/internal/computer"
@@ -66,6 +67,9 @@ func loadText(c computer.Files, name string, info fs.FileInfo) (string, textfile
 }
 
 func saveText(c computer.Files, name, text string, format textfile.Format, mode fs.FileMode) error {
+	if configuresGit(name) {
+		return fmt.Errorf("%s can make git run programs, so it is changed only by a command, which is reviewed", name)
+	}
 	// The computer replaces a file by renaming, which would get round its mode.
 	if mode&0o222 == 0 {
 		return fmt.Errorf("%s is read-only and was not changed; if it is meant to change, run chmod u+w on it first", name)
@@ -78,6 +82,12 @@ func saveText(c computer.Files, name, text string, format textfile.Format, mode 
 		return fmt.Errorf("%s was not changed: %w", name, err)
 	}
 	return nil
+}
+
+// configuresGit matters because commands such as git status skip review.
+func configuresGit(name string) bool {
+	name = "/" + strings.ToLower(path.Clean(name))
+	return strings.Contains(name+"/", "/.git/") || strings.HasSuffix(name, "/.gitconfig") || strings.HasSuffix(name, "/.config/git/config")
 }
 
 // plainNewlines keeps a model that spells out CRLF from getting CR twice.

@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed" // for the description
 	"slices"
-	"strings"
 
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/tool"
@@ -24,8 +23,8 @@ type SetRequest struct {
 	Scope       []string `json:"scope,omitempty" doc:"globs of the only files that may change"`
 }
 
-// ShellCommand is the proposed checks, which the runtime would run.
-func (r SetRequest) ShellCommand() string { return strings.Join(r.Checks, "\n") }
+// ShellCommands are the proposed checks, which the runtime would run.
+func (r SetRequest) ShellCommands() []string { return r.Checks }
 
 // Set is the tool for a goal asked for in words. The engine writes its result.
 func Set() tool.Tool {

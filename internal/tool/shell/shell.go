@@ -69,7 +69,7 @@ type shellArgs struct {
 	Background bool   `json:"background,omitempty" doc:"Return at once and leave it running with no timeout. For servers and watchers."`
 }
 
-func (a shellArgs) ShellCommand() string { return a.Command }
+func (a shellArgs) ShellCommands() []string { return []string{a.Command} }
 
 func (s *Shell) run(ctx context.Context, call tool.Call, args shellArgs) (tool.Result, error) {
 	if strings.TrimSpace(args.Command) == "" {

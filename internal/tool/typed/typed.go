@@ -20,8 +20,8 @@ import (
 // Func is a tool's body. An error becomes a failed result.
 type Func[Args any] func(ctx context.Context, call tool.Call, args Args) (tool.Result, error)
 
-// Commander is implemented by arguments that hold a shell command.
-type Commander interface{ ShellCommand() string }
+// Commander is implemented by arguments that hold shell commands.
+type Commander interface{ ShellCommands() []string }
 
 // New returns a tool that checks its arguments against Args and then calls run.
 func New[Args any](name, description string, effect tool.Effect, run Func[Args]) tool.Tool {
@@ -46,12 +46,12 @@ func New[Args any](name, description string, effect tool.Effect, run Func[Args])
 		},
 	}
 	if _, commands := any(new(Args)).(Commander); commands {
-		t.Command = func(text string) string {
+		t.Commands = func(text string) []string {
 			args := new(Args)
 			if decode(text, shape, args) != nil {
-				return "" // Run refuses it in the same way
+				return nil // Run refuses it in the same way
 			}
-			return any(args).(Commander).ShellCommand()
+			return any(args).(Commander).ShellCommands()
 		}
 	}
 	return t

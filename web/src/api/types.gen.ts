@@ -682,7 +682,7 @@ export declare namespace event {
     images?: model.Image[];
   }
 
-  /** DraftUsed records the sending of an approved draft, which can be done once. */
+  /** DraftUsed is the intent to send an approved draft, which can be tried once. */
   interface DraftUsed extends event.header {
     type: "draft_used";
     card: string;
@@ -738,6 +738,7 @@ export declare namespace event {
     | event.SetAside
     | event.SettingsSet
     | event.SetupRan
+    | event.SetupSet
     | event.SetupStarted
     | event.Snapshotted
     | event.Stopped
@@ -1018,6 +1019,8 @@ export declare namespace event {
     settings: event.Settings;
     system: string;
     tools: model.ToolSpec[];
+    /** Guided means that System holds the repository's own instructions. */
+    guided?: boolean;
     enforced?: event.Enforcement;
   }
 
@@ -1037,8 +1040,6 @@ export declare namespace event {
     reviewer?: model.Endpoint;
     /** Unattended means that what would need a person is denied instead. */
     unattended?: boolean;
-    /** Setup is the commands that run before a goal's first checks. */
-    setup?: string[];
     /** Limits are those of a goal that the agent sets. Their money and tokens also bound what is spent outside any goal between two messages from people. */
     limits?: event.Limits;
     check_timeout_ns?: number;
@@ -1061,6 +1062,12 @@ export declare namespace event {
     /** hosts that the network kept it from */
     refused?: string[];
     took_ns: number;
+  }
+
+  /** SetupSet gives the goal the project's set-up commands, to run from the first. */
+  interface SetupSet extends event.header {
+    type: "setup_set";
+    commands: string[];
   }
 
   /** SetupStarted is the intent to run one of the project's set-up commands. */
