@@ -176,7 +176,7 @@ func TestRulesChangeOneByOne(t *testing.T) {
 
 func TestMembersManageNothing(t *testing.T) {
 	s := newSite(t)
-	member := s.as(bearer(s.addMember("m")))
+	member := s.as(bearer(s.addMember()))
 	for _, line := range []string{
 		"PUT /v1/providers/openai/key", "DELETE /v1/providers/openai/key", "POST /v1/models/test", "PATCH /v1/settings", "GET /v1/folders",
 		"POST /v1/demo", "POST /v1/users", "DELETE /v1/users/m", "GET /v1/secrets", "PUT /v1/secrets/A", "DELETE /v1/secrets/A", "PATCH /v1/rules",

@@ -113,8 +113,9 @@ func (s *site) restart() {
 
 func (s *site) as(header http.Header) *caller { return &caller{T: s.T, site: s, header: header} }
 
-func (s *site) addMember(name string) (token string) {
-	return ask[api.User](s.caller, "POST /v1/users", api.NewUser{Name: name}).Token
+// addMember adds one named m.
+func (s *site) addMember() (token string) {
+	return ask[api.User](s.caller, "POST /v1/users", api.NewUser{Name: "m"}).Token
 }
 
 func (s *site) create() string {

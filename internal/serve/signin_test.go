@@ -43,7 +43,7 @@ func TestTheLinkSignsInOnceAndUntilSigningOut(t *testing.T) {
 func TestASignInTakesBothOfItsHalves(t *testing.T) {
 	s := newSite(t)
 	owner, _ := s.signIn(api.SignIn{Token: ownerToken}, http.Header{})
-	member, _ := s.signIn(api.SignIn{Token: s.addMember("m")}, http.Header{})
+	member, _ := s.signIn(api.SignIn{Token: s.addMember()}, http.Header{})
 	cookie, page := owner.header["Cookie"], owner.header["X-Dogged-Page"]
 	s.as(http.Header{"Cookie": cookie}).want(401, "", "GET /v1/me", nil)
 	s.as(http.Header{"X-Dogged-Page": page}).want(401, "", "GET /v1/me", nil)
@@ -71,12 +71,12 @@ func TestTheCookieIsSecureBehindATLSProxy(t *testing.T) {
 
 func TestRemovingAMemberEndsTheirSignInsForGood(t *testing.T) {
 	s := scripted(t)
-	browser, _ := s.signIn(api.SignIn{Token: s.addMember("m")}, http.Header{})
+	browser, _ := s.signIn(api.SignIn{Token: s.addMember()}, http.Header{})
 	browser.want(200, `"role":"member"`, "GET /v1/me", nil)
 	link, until := ask[api.Link](browser, "POST /v1/links", nil), browser.watch("")
 
 	s.want(204, "", "DELETE /v1/users/m", nil)
-	s.addMember("m") // someone else, by the same name
+	s.addMember() // someone else, by the same name
 	browser.want(401, "", "GET /v1/me", nil)
 	s.as(http.Header{}).want(401, "", "POST /v1/signin", api.SignIn{Code: link.Code})
 	s.create()

@@ -109,7 +109,7 @@ func TestTheLogIsReadBackwardsInParts(t *testing.T) {
 
 func TestEachUserHasTheirOwnUnread(t *testing.T) {
 	s := scripted(t, modeltest.Say("Hello."))
-	member, id := s.as(bearer(s.addMember("m"))), s.create()
+	member, id := s.as(bearer(s.addMember())), s.create()
 	path := " /v1/sessions/" + id
 	s.want(200, `"unread":false`, "GET"+path, nil)
 	s.talk(id, hello)
