@@ -63,7 +63,7 @@ func StandIn() (*modeltest.Server, error) {
 	claim := func(summary string) modeltest.Reply {
 		return modeltest.Call("goal", map[string]string{"action": "complete", "summary": summary})
 	}
-	work := modeltest.Sequence(
+	work := []modeltest.Reply{
 		modeltest.Say("Two tests fail. I will read the code.").And(modeltest.Call("read", map[string]string{"path": "bill.go"})),
 		modeltest.Say("Tip rounds down instead of to the nearest cent.").And(edit("cents * percent / 100", "(cents*percent + 50) / 100")),
 		claim("Fixed the rounding in Tip."),
@@ -71,13 +71,16 @@ func StandIn() (*modeltest.Server, error) {
 			edit("\t\tshares[i] = cents / people\n", "\t\tshares[i] = cents / people\n\t\tif i < cents%people {\n\t\t\tshares[i]++\n\t\t}\n")),
 		modeltest.Shell("go test ./..."),
 		claim("Tip now rounds to the nearest cent, and Split hands out the odd cents."),
-	)
+	}
 	reviews := func(r *modeltest.Request) bool { return r.System == prompt.ReviewSystem }
 	return modeltest.Listen(func(r *modeltest.Request) modeltest.Reply {
 		if reviews(r) {
 			return modeltest.Say(`{"verdict":"allow","reason":"It runs the project's tests."}`)
 		}
-		return work(r)
+		if r.Replies() < len(work) {
+			return work[r.Replies()]
+		}
+		return modeltest.Say("I am a scripted stand-in, and my script has ended. Choose a model in the settings, and start a new session.")
 	}, modeltest.AllowRestart(reviews))
 }
 

@@ -151,6 +151,8 @@ func TestTheDemoRunsWithNoModel(t *testing.T) {
 	if row.Goal.State != "complete" || row.Goal.Rounds != 2 || !strings.Contains(row.Title, "stand-in") {
 		t.Errorf("%s ended as %+v", row.Title, row.Goal)
 	}
+	s.talk(row.ID, hello)
+	s.want(200, "my script has ended", "GET /v1/sessions/"+row.ID+"/log?types=call_ended&limit=1", nil)
 }
 
 func TestSecretsAreListedWithoutValues(t *testing.T) {

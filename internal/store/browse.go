@@ -45,8 +45,10 @@ func (s *Store) MarkRead(ctx context.Context, id, user string, seq int64) error 
 
 // Unread reports whether a session has an event of these types after a user's mark.
 func (s *Store) Unread(ctx context.Context, id, user string, types ...string) (unread bool, err error) {
-	err = s.readers.QueryRowContext(ctx, `SELECT EXISTS (
-		SELECT 1 FROM events WHERE session = ?1 AND seq > coalesce((SELECT seq FROM reads WHERE session = ?1 AND user = ?2), 0) AND `+ofTypes+`)`,
+	// The search starts from the end, where a session that rests has such an event.
+	err = s.readers.QueryRowContext(ctx, `SELECT (
+		SELECT seq FROM events WHERE session = ?1 AND seq > coalesce((SELECT seq FROM reads WHERE session = ?1 AND user = ?2), 0)
+		AND `+ofTypes+` ORDER BY seq DESC LIMIT 1) IS NOT NULL`,
 		id, user, jsonList(types)).Scan(&unread)
 	return unread, s.explain(err)
 }

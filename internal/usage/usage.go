@@ -13,8 +13,8 @@ import (
 // page is how many events are read at once.
 const page = 1000
 
-// Book remembers the calls of its last report, so that the next reads only what
-// has been appended. The zero value is ready for use, by any number of goroutines.
+// Book remembers the calls that it has read, so that a report reads only what has
+// been appended. The zero value is ready for use, by any number of goroutines.
 type Book struct {
 	mu        sync.Mutex
 	histories map[string]*history
@@ -29,7 +29,13 @@ func (b *Book) Report(ctx context.Context, s *store.Store, now time.Time, days i
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	// A session that is not listed is kept if it is older than these days. Otherwise it has been deleted.
 	histories := map[string]*history{}
+	for id, h := range b.histories {
+		if h.open.began.Before(t.since) {
+			histories[id] = h
+		}
+	}
 	for _, session := range sessions {
 		h := b.histories[session.ID]
 		if h == nil {
