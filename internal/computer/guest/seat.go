@@ -27,7 +27,7 @@ type seat struct {
 	undo   []func() error
 }
 
-func newSeat(h *hello, d *doors) (*seat, error) {
+func newSeat(h *hello, server *Server) (*seat, error) {
 	s := &seat{session: h.session, holder: h.holder}
 	s.close = sync.OnceValue(func() (err error) {
 		s.closed.Store(true)
@@ -36,13 +36,14 @@ func newSeat(h *hello, d *doors) (*seat, error) {
 		}
 		return err
 	})
-	if err := s.furnish(h, d); err != nil {
+	if err := s.furnish(h, server); err != nil {
 		return nil, errors.Join(err, s.close())
 	}
 	return s, nil
 }
 
-func (s *seat) furnish(h *hello, d *doors) (err error) {
+func (s *seat) furnish(h *hello, server *Server) (err error) {
+	d := &server.doors
 	s.undo = append(s.undo, func() error { d.leave(s); return nil })
 	for _, e := range h.exits {
 		if err := d.join(e, s); err != nil {
@@ -56,7 +57,7 @@ func (s *seat) furnish(h *hello, d *doors) (err error) {
 			return fmt.Errorf("the computer has no loopback interface for the proxy: %w", err)
 		}
 		s.undo = append(s.undo, proxy.Close)
-		go passOut(proxy, exit{}, func() *seat { return s })
+		go passOut(proxy, exit{}, func() *seat { return server.standIn(s) })
 		env = append(env, proxyVariables(proxy.Addr())...)
 	}
 	if len(h.roots) > 0 {

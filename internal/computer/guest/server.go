@@ -61,7 +61,7 @@ func (s *Server) seat(h *hello) (*seat, error) {
 	if kept := s.seats[h.holder]; kept != nil {
 		return kept, nil
 	}
-	added, err := newSeat(h, &s.doors)
+	added, err := newSeat(h, s)
 	if err != nil {
 		return nil, err
 	}

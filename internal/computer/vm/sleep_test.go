@@ -79,7 +79,7 @@ func testSleep(t *testing.T, spec computer.Spec, opts vm.Options) {
 		wantState(t, spec.State, "asleep")
 		must(t, os.WriteFile(filepath.Join(spec.Dir, "edited"), fmt.Appendln(nil, n), 0o644))
 
-		spec.Network.Proxy = greeter("good morning")
+		spec.Network.Proxy, spec.Network.Roots = greeter("good morning"), fmt.Append(nil, n)
 		c = open(t, spec, opts)
 		must(t, c.EndLeftovers(t.Context()))
 		if entries, err := c.ReadDir("."); len(entries) != 2 {

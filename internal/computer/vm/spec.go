@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -81,11 +80,10 @@ func isOfHost(pair string, spec computer.Spec) bool {
 
 // terms also protects what protected links lead to, such as the folder that .git/hooks stands for.
 func (c *machine) terms() keeper.Terms {
-	spec, n := c.spec, c.spec.Network
-	setting := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %v %v %q %x", spec.Dir, spec.Session, spec.Env, n.Proxy != nil, n.Ports, n.Sockets, n.Roots))
+	spec := c.spec
 	t := keeper.Terms{
-		Workspace: spec.Dir, Session: spec.Session, Setting: fmt.Sprintf("%x%t", setting[:12], spec.ReadOnly),
-		ReadOnly: spec.ReadOnly, Hide: spec.Hide, Share: spec.Share, Sockets: n.Sockets,
+		Workspace: spec.Dir, Session: spec.Session,
+		ReadOnly: spec.ReadOnly, Hide: spec.Hide, Share: spec.Share, Sockets: spec.Network.Sockets,
 	}
 	for _, name := range spec.Protect {
 		t.Protect = append(t.Protect, filepath.Clean(name))

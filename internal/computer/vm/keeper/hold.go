@@ -18,7 +18,7 @@ var ErrLost = errors.New("the virtual machine stopped; it boots again when it is
 
 // A Hold keeps a machine awake. It is safe for concurrent use.
 type Hold struct {
-	// Holder is the name under which the guest keeps this session's processes.
+	// Holder is the name under which the guest keeps the processes started through this hold.
 	Holder string
 
 	config Config

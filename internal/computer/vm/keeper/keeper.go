@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -100,10 +101,7 @@ func (k *keeper) admit(conn net.Conn) (attend func()) {
 	if k.leaving {
 		return func() { conn.Close() }
 	}
-	var holder string
-	for n := 0; holder == "" || k.holds[holder] != nil; n++ {
-		holder = fmt.Sprintf("%s-%d", terms.Setting, n)
-	}
+	holder := rand.Text()
 	k.holds[holder] = &terms
 	if err == nil && terms.Version != version {
 		err = errors.New("another version of Dogged is using this virtual machine; stop its sessions first")

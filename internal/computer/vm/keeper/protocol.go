@@ -37,9 +37,6 @@ type Terms struct {
 	Version   int
 	Workspace string
 	Session   string
-	// Setting stands for all that commands are started with. A later hold with the same
-	// Session and Setting takes over the processes, and their way to the proxy.
-	Setting string
 
 	ReadOnly bool
 	Protect  []string // relative to the workspace
