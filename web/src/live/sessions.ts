@@ -8,6 +8,9 @@ const listed = 200;
 /** Every session that this tab has heard of, by id. */
 export const sessions = signal<ReadonlyMap<string, api.Session>>(new Map());
 
+/** Whether the list has come, and so whether an empty one means that there are none. */
+export const everListed = signal(false);
+
 /** Counts what is learnt, so that a slow reply cannot undo what the stream has said since it was asked for. */
 let clock = 0;
 const learnt = new Map<string, number>();
@@ -49,5 +52,6 @@ export async function listSessions(query: { q?: string; archived?: boolean }): P
 export async function fetchSessions(isOpen: (id: string) => boolean): Promise<void> {
   const asOf = ++clock;
   learn(await listSessions({}), asOf);
+  everListed.value = true;
   sessions.value = new Map([...sessions.peek()].filter(([id]) => (learnt.get(id) ?? 0) >= asOf || isOpen(id)));
 }

@@ -174,10 +174,11 @@ journey(
 );
 
 journey(
-  "on a phone: sign in by token, pick a folder, set a goal, open its judge, and sign out",
+  "on a phone over plain HTTP: sign in by token, pick a folder, set a goal, open its judge, and sign out",
   async ({ server, model, context }) => {
     const page = await context.newPage();
-    await page.goto(`${server.url}/#code=used`);
+    await page.goto(`${server.lanUrl}/#code=used`);
+    assert.equal(await page.evaluate("isSecureContext"), false);
     await sees(page.getByRole("alert"), "this link has been used");
     await assertAccessible(page);
     server.folder("project/poems");
@@ -210,6 +211,30 @@ journey(
     assert.deepEqual(await context.cookies(), []);
   },
   { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true },
+);
+
+journey(
+  "the page can be installed, and keeps an unsent message through a reload while the server is away",
+  async ({ server, context, open }) => {
+    const { id } = await server.create("Away");
+    const page = await open(`/s/${id}`);
+    await page.evaluate("navigator.serviceWorker.ready");
+    const { installabilityErrors } = await (await context.newCDPSession(page)).send("Page.getInstallabilityErrors");
+    assert.deepEqual(
+      installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito"),
+      [],
+    );
+
+    await sees(conversation(page), "Ask a question");
+    await server.kill();
+    await write(page, "/model");
+    await sees(conversation(page), "Not yet delivered");
+    await page.reload();
+    await sees(page, "The server cannot be reached");
+    await server.start();
+    await sees(conversation(page), "The model is");
+    assert.equal(await conversation(page).getByText("/model", { exact: true }).count(), 1);
+  },
 );
 
 journey("every card and state is accessible, in each theme, width and language", async ({ open }) => {

@@ -5,11 +5,14 @@ import { type Browser, type BrowserContextOptions, chromium as driver, type Page
 import type { api } from "../../src/api/types.gen";
 import { startModel } from "./model";
 import { chromium } from "./programs";
-import { Server } from "./server";
+import { lanName, Server } from "./server";
 
-/** The browser can resolve no name, so it reaches nothing but the servers that the tests start on loopback. */
+/** The browser can resolve no other name, so it reaches nothing but the servers that the tests start on loopback. */
 export const launch = () =>
-  driver.launch({ executablePath: chromium(), args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"] });
+  driver.launch({
+    executablePath: chromium(),
+    args: ["--no-proxy-server", `--host-resolver-rules=MAP ${lanName} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`],
+  });
 
 /** Starts a model, a server, and a browser profile that has not signed in. */
 export async function startRig(browser: Browser, options: BrowserContextOptions = {}) {
@@ -28,7 +31,10 @@ export async function startRig(browser: Browser, options: BrowserContextOptions 
   context.on("weberror", (fault) => faults.push(String(fault.error().stack)));
   context.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
   context.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`) && dialog.dismiss());
-  context.on("request", (request) => new URL(request.url()).origin === server.url || faults.push(request.url()));
+  context.on(
+    "request",
+    (request) => [server.url, server.lanUrl].includes(new URL(request.url()).origin) || faults.push(request.url()),
+  );
 
   async function stop() {
     await context.close();

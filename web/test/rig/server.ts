@@ -7,6 +7,9 @@ import { join } from "node:path";
 import type { api } from "../../src/api/types.gen";
 import { dogged } from "./programs";
 
+/** A name for loopback that the browser trusts no more than a phone does plain HTTP. */
+export const lanName = "dogged.test";
+
 /** The real server, with a scratch home and nothing of the environment but PATH. */
 export class Server {
   readonly token = randomUUID();
@@ -17,6 +20,10 @@ export class Server {
   private child?: ChildProcess;
 
   constructor(private readonly modelUrl: string) {}
+
+  get lanUrl(): string {
+    return this.url.replace("127.0.0.1", lanName);
+  }
 
   /** Starts it, or starts it again at the same address. */
   async start(): Promise<void> {
@@ -34,7 +41,10 @@ export class Server {
       ...this.env,
     };
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const child = spawn(dogged, ["serve", "--listen", listen], { env, cwd: this.folder("project") });
+    const child = spawn(dogged, ["serve", "--listen", listen, "--allowed-hosts", lanName], {
+      env,
+      cwd: this.folder("project"),
+    });
     this.child = child;
     this.url = await new Promise((resolve, reject) => {
       let printed = "";

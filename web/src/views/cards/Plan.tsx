@@ -21,7 +21,7 @@ export function Plan({ plan, ...props }: CardProps & { plan: event.Plan }) {
       <Markdown text={plan.summary} />
       <button type="button" class="view-plan row" onClick={() => open({ kind: "plan", card: props.card })}>
         <span class="grow">{t("viewPlan")}</span>
-        <span class="muted">{sizes.join(" · ")}</span>
+        <span class="muted clip">{sizes.join(" · ")}</span>
         <Icon name="chevronRight" size={14} />
       </button>
     </Frame>
@@ -43,7 +43,7 @@ export function PlanControls({ card, onDone }: { card: event.Card; onDone?: () =
   }
 
   return (
-    <fieldset class="row wrap" disabled={busy}>
+    <fieldset class="plan-controls row wrap" disabled={busy}>
       <Button kind="primary" onClick={() => decide("approve")}>
         {t("approve")}
       </Button>

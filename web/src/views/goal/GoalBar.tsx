@@ -41,8 +41,10 @@ export function GoalBar({ goal }: { goal: report.Result }) {
             ))}
           </ul>
         )}
-        <span>{limits.rounds ? t("roundOf", { n: rounds, limit: limits.rounds }) : t("round", { n: rounds })}</span>
-        <Spend goal={goal} raisable={owner && state !== "complete"} />
+        <div class="goal-used row">
+          <span>{limits.rounds ? t("roundOf", { n: rounds, limit: limits.rounds }) : t("round", { n: rounds })}</span>
+          <Spend goal={goal} raisable={owner && state !== "complete"} />
+        </div>
       </div>
       <Notice>{error}</Notice>
     </section>

@@ -20,7 +20,11 @@ export function Details({ session, onClose }: { session: api.Session; onClose: (
         <Term name={t("model")} items={[session.model]} code />
         <Term name={t("spent")} items={joined(session.usd > 0 && money(session.usd), tokens)} />
         <Term name={t("computer")} items={joined(computer, enforced.backend)} code />
-        <Term name={t("review")} items={joined(review, reviewer, unattended && t("unattended"))} code />
+        <Term
+          name={t("review")}
+          items={joined(review, ["model", "all"].includes(review) && reviewer, unattended && t("unattended"))}
+          code
+        />
         <Term name={t("holds")} items={enforced.holds} />
       </dl>
       {enforced.gaps && (

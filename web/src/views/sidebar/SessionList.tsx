@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { api } from "../../api/types.gen";
 import { age } from "../../i18n/format";
 import { shown } from "../../live";
-import { listSessions } from "../../live/sessions";
+import { everListed, listSessions } from "../../live/sessions";
 import { Await } from "../../ui/Await";
 import { useLoad } from "../../ui/async";
 import { useNow } from "../../ui/clock";
@@ -13,6 +13,7 @@ import { groups, listed, statusOf } from "./status";
 export function SessionList({ query }: { query: string }) {
   const [archive, setArchive] = useState(false);
   if (query) return <Found query={query} />;
+  if (!everListed.value) return null;
   return (
     <>
       {groups.map((group) => (

@@ -4,6 +4,7 @@ import { Markdown } from "../../markdown/Markdown";
 import { Fold } from "../../ui/Fold";
 import { Icon, type IconName } from "../../ui/Icon";
 import { Notice } from "../../ui/marks";
+import { Findings } from "../goal/Findings";
 import { headline, looks, reasonOf } from "../goal/state";
 import { Terms } from "../goal/Terms";
 import { usePlace } from "../session/place";
@@ -44,6 +45,12 @@ export function Happening({ event: e }: { event: event.Event }) {
       return <GoalSet contract={e.contract} />;
     case "goal_stopped":
       return <Ending stopped={e} />;
+    case "claimed":
+      return (
+        <div class="panel agent">
+          <Findings findings={e.findings} />
+        </div>
+      );
     case "turn_ended":
       return <Notice>{e.failure}</Notice>;
     case "set_aside":
@@ -106,7 +113,7 @@ function GoalSet({ contract }: { contract: event.Contract }) {
 function Ending({ stopped }: { stopped: event.GoalStopped }) {
   const { id, sub } = usePlace();
   const { icon, tone } = looks[stopped.state];
-  if (sub) return <Markdown text={stopped.summary || stopped.reason} />;
+  if (sub) return <Notice tone="warn">{reasonOf(stopped)}</Notice>;
   return (
     <div class="panel stack" data-tone={tone}>
       <p class="row toned">

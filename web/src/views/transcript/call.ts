@@ -38,7 +38,7 @@ export function readCall(call: model.Call): Call {
     name,
     args,
     subject: subject ?? (isObject(given) ? "" : call.args),
-    sendsCard: ["send_to_user", "plan"].includes(name),
+    sendsCard: ["send_to_user", "plan", "findings"].includes(name),
   };
   read.set(call, shown);
   return shown;

@@ -141,6 +141,9 @@ export class Transcript {
       case "tool_ended":
         Object.assign(this.tool(e.result.call_id, e.seq) ?? {}, { ended: e });
         break;
+      case "claimed":
+        if (e.findings) this.push({ kind: "event", seq: e.seq, event: e });
+        break;
       case "turn_ended":
         if (e.failure) this.push({ kind: "event", seq: e.seq, event: e });
     }
