@@ -1,50 +1,16 @@
 // Measures the page against the real server: npm run bench. docs/web.md gives the method and the figures.
 import type { Page } from "playwright-core";
-import type { api } from "../src/api/types.gen";
-import { launch, type Rig, startRig } from "./rig";
-import { call, type Reply, say, shell } from "./rig/model";
+import { launch, startRig } from "./rig";
+import { lastWords, longSession } from "./rig/long";
 
-const events = 10_000;
 const runs = 9;
-const lastWords = "That is all.";
 
 const rank = (values: number[], share: number) =>
   values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)] ?? 0;
 
-/** One model call: notes in Markdown, and a few tool calls. One command in ten fails, and so is drawn open. */
-function step(n: number): Reply {
-  const notes = `Step ${n}: the **reader** keeps \`offset\` between calls, so the next page starts where this one ends.`;
-  const reads = [0, 1, 2].flatMap((k) =>
-    call("read", { path: "long.txt", offset: 1 + ((3 * n + k) % 900), limit: 12 }),
-  );
-  return [
-    ...say(n % 5 ? notes : `${notes}\n\n- one\n- two\n\n\`\`\`go\nreturn r.next()\n\`\`\``),
-    ...reads,
-    ...shell(`seq ${n} ${n + 5}; exit ${n % 10 ? 0 : 1}`),
-  ];
-}
-
-/** Has the real engine write a long session. */
-async function longSession({ server, model }: Rig): Promise<api.Session> {
-  const dir = server.folder("long", {
-    "long.txt": Array.from({ length: 1000 }, (_, n) => `line ${n} of a long file`).join("\n"),
-  });
-  let session = await server.create("A long session", { dir, settings: { price: "0.001,0.001" } });
-  for (let turn = 0; session.seq < events; turn++) {
-    model.add(...Array.from({ length: 20 }, (_, n) => step(20 * turn + n)), say(`Turn ${turn} is done.`));
-    await server.send(session.id, `Go on with part ${turn}.`);
-    await server.reaches(session.id, "idle");
-    session = await server.ask(`/sessions/${session.id}`);
-  }
-  model.add(say(lastWords));
-  await server.send(session.id, "Finish.");
-  await server.reaches(session.id, "idle");
-  return server.ask(`/sessions/${session.id}`);
-}
-
 /** Runs in the page. `painted()` gives the time of the first frame that has been painted with the last words in it. */
 const watcher = `window.painted = () => new Promise((resolve) => {
-  const look = () => document.querySelector(".transcript > :last-child > :last-child")?.textContent === "${lastWords}"
+  const look = () => document.querySelector(".chapter:last-child > :last-child > :last-child")?.textContent === "${lastWords}"
     ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look);
   requestAnimationFrame(look);
 });

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { messageOf } from "../api/client";
 
 export interface Loaded<T> {
@@ -11,7 +11,7 @@ export interface Loaded<T> {
 export function useLoad<T>(load: () => Promise<T>, inputs: unknown[]): Loaded<T> {
   const [state, setState] = useState<{ data?: T; error?: string }>({});
   const [attempt, setAttempt] = useState(0);
-  useEffect(() => {
+  useLayoutEffect(() => {
     let wanted = true;
     load().then(
       (data) => wanted && setState({ data }),

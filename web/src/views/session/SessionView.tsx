@@ -49,6 +49,7 @@ export function SessionView({ id, tab }: { id: string; tab?: string }) {
 function Session({ session, reporting }: { session: api.Session; reporting: boolean }) {
   const { id } = session;
   const [aside, open] = useState<Aside>();
+  const pane = reporting ? undefined : aside;
   const place = useMemo(() => ({ id, api: sessionApi(id), draft: draftOf(id), owner: isOwner(), open }), [id]);
 
   const seen = session.unread && attended.value;
@@ -58,12 +59,12 @@ function Session({ session, reporting }: { session: api.Session; reporting: bool
 
   return (
     <PlaceContext.Provider value={place}>
-      <div class="session">
+      <div class="session" data-pane={pane !== undefined}>
         <div class="page">
           <Header session={session} reporting={reporting} />
           {reporting ? <Report session={session} /> : <Talk session={session} />}
         </div>
-        {aside && !reporting && <Pane aside={aside} session={session} />}
+        {pane && <Pane aside={pane} session={session} />}
       </div>
       <GoalDialogs session={session} />
     </PlaceContext.Provider>

@@ -10,7 +10,7 @@ import { Card } from "../cards/Card";
 import { usePlace } from "../session/place";
 import { Arriving } from "./Arriving";
 import { blocksOf } from "./blocks";
-import { Entries } from "./Entries";
+import { Chapters } from "./Chapters";
 import { t } from "./messages";
 import { Queue } from "./Queue";
 import { Transcript } from "./transcript";
@@ -59,15 +59,12 @@ export function Conversation({ label, session, working, toEnd }: Props) {
                 {(before || log.more.value) && (
                   <Earlier top={top} show={async () => (before ? setFrom(before.index) : log.extend())} />
                 )}
-                {drawn.map(({ index, entries }) => (
-                  <Entries key={index} entries={entries} working={working} />
-                ))}
+                <Chapters blocks={drawn} working={working} />
                 {working && transcript.calling && <Arriving call={transcript.calling} arriving={log.arriving} />}
                 {awaited.map((card) => (
                   <Card key={card.id} card={card} pending />
                 ))}
                 {session && <Queue queue={session.queue} transcript={transcript} />}
-                {session && !blocks.length && <p class="empty muted">{t("empty")}</p>}
               </>
             )}
           </Await>

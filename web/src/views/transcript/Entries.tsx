@@ -1,5 +1,4 @@
 import "./transcript.css";
-import { useEffect, useRef } from "preact/hooks";
 import { Markdown } from "../../markdown/Markdown";
 import { Fold } from "../../ui/Fold";
 import { Icon } from "../../ui/Icon";
@@ -73,12 +72,9 @@ const sameBlock = ({ entries: a, working }: BlockProps, { entries: b, ...next }:
   working === next.working &&
   (a === b || (a.length === b.length && a.every((entry, index) => sameFields(entry, b[index] as Entry))));
 
-/** Once the browser has measured a block, it may skip it while it is out of sight. */
-export const Entries = memo(({ entries, working }: BlockProps) => {
-  const ref = useRef<HTMLDivElement>(null);
-  useEffect(() => ref.current?.classList.add("measured"), []);
-  return (
-    <div ref={ref} class="entries">
+export const Entries = memo(
+  ({ entries, working }: BlockProps) => (
+    <div class="entries">
       {entries.map((entry) => (
         <Row
           key={entry.kind + entry.seq}
@@ -87,5 +83,6 @@ export const Entries = memo(({ entries, working }: BlockProps) => {
         />
       ))}
     </div>
-  );
-}, sameBlock);
+  ),
+  sameBlock,
+);

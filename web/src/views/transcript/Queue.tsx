@@ -23,6 +23,7 @@ export function Queue({ queue, transcript }: { queue: api.Queued[]; transcript: 
   const unsent = outbox.letters.value.filter(
     ({ message: { id } }) => !transcript.received.has(id) && !unlogged.some((m) => m.id === id),
   );
+  if (!transcript.entries.length && !queued.length && !unsent.length) return <p class="empty muted">{t("empty")}</p>;
   return (
     <>
       {queued.map((message) => (

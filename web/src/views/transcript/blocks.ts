@@ -1,7 +1,7 @@
 import type { event } from "../../api/types.gen";
 import type { Entry, Transcript } from "./transcript";
 
-/** A screenful or so of entries, which is drawn, and skipped, as one. */
+/** A screenful or so of entries, which is drawn as one. */
 export interface Block {
   /** Rises along the log, and stays the same as the window on the log grows. */
   index: number;
@@ -9,6 +9,7 @@ export interface Block {
 }
 
 const eventsPerBlock = 32;
+const blocksPerChapter = 8;
 
 /** Runs of tool lines sit close together, and so are never split. */
 const leads = (entry: Entry) =>
@@ -32,4 +33,13 @@ export function blocksOf(
   }
   if (partial && blocks.length > 1) blocks.shift(); // It lacks its beginning, and so its true index.
   return { blocks, awaited };
+}
+
+export function chaptersOf(blocks: Block[]): Map<number, Block[]> {
+  const chapters = new Map<number, Block[]>();
+  for (const block of blocks) {
+    const key = Math.floor(block.index / blocksPerChapter);
+    chapters.set(key, [...(chapters.get(key) ?? []), block]);
+  }
+  return chapters;
 }
