@@ -1,7 +1,15 @@
 // Lets the installed page open while its server is away, and leads a notification to its session.
 // The network always comes first, and nothing under /v1 is touched.
 
-self.addEventListener("install", () => self.skipWaiting());
+self.addEventListener("install", (event) => {
+  self.skipWaiting();
+  event.waitUntil(keepFirstLoad());
+});
+
+async function keepFirstLoad() {
+  const html = await (await fetch("/")).text();
+  await (await caches.open("page")).addAll(["/", "/icon.svg", ...new Set(html.match(/\/assets\/[\w.-]+/g))]);
+}
 
 self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
 
@@ -17,12 +25,12 @@ async function fresh(event, path) {
     if (response.ok) event.waitUntil(keep(path, response.clone()));
     return response;
   } catch {
-    return (await caches.match(path)) ?? Response.error();
+    return (await caches.match(path, { ignoreVary: true })) ?? Response.error();
   }
 }
 
 async function keep(path, response) {
-  const kept = await caches.match(path);
+  const kept = await caches.match(path, { ignoreVary: true });
   if (kept && kept.headers.get("ETag") === response.headers.get("ETag")) return;
   if (kept && path === "/") await caches.delete("page"); // An upgrade has renamed the rest.
   await (await caches.open("page")).put(path, response);
