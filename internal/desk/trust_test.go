@@ -9,6 +9,7 @@ import (
 
 	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/guard"
 	"github.com/dogged/dogged/internal/model/modeltest"
 	"github.com/dogged/dogged/internal/project"
 )
@@ -107,4 +108,16 @@ func TestAMemberCannotTakeTheOwnersMessageID(t *testing.T) {
 	o.must(err)
 	_, err = o.owner.Send(t.Context(), o.id, api.Message{ID: "m1", Text: "/stop"})
 	o.refused(err, api.Conflict)
+}
+
+func TestAPlansChecksAreSeenWholeAndHeldToDenyRules(t *testing.T) {
+	plan := func(check string) modeltest.Reply {
+		return extra("plan", `{"title":"T","summary":"S","objective":"O","steps":["one"],"checks":["`+check+`"]}`)
+	}
+	o := newOffice(t, plan(`true\n\n[x]: ;touch hidden`), plan("touch denied"))
+	o.must(guard.UpdateRules(o.home, func(rules *guard.Rules) error { rules.Deny = []string{"touch"}; return nil }))
+	o.send("/plan it")
+	pending := o.settled(api.PlanReview).Cards[0]
+	o.heard(2, "on one line")
+	o.refused(o.owner.Answer(t.Context(), o.id, pending.ID, api.Answer{Decision: event.ApproveAsGoal}), api.Invalid)
 }

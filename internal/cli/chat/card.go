@@ -60,7 +60,7 @@ func (p pen) cardBody(card event.Card) string {
 		// Not as Markdown: what is read is what is sent.
 		parts = append(parts, p.words(cyan, card.Draft))
 	case card.HoldsCall():
-		parts = append(parts, p.words(cyan, card.Command))
+		parts = append([]string{p.words(plain, "Run this command?"), p.words(cyan, card.Command)}, parts...)
 	case card.Secret != "":
 		parts = append(parts, p.words(faint, "Commands get the value as $"+card.Secret+". The agent never sees it."))
 	case card.Payment != nil:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/contract"
@@ -31,6 +32,10 @@ func Plan(c computer.Files) tool.Tool {
 		if len(args.Steps) == 0 || slices.ContainsFunc(slices.Concat([]string{args.Title, args.Summary, args.Objective}, args.Steps), blank) {
 			return tool.Result{}, errors.New("a plan needs a title, a summary, an objective and at least one step")
 		}
+		// The owner's approval is all the review that these get, so Markdown must show them whole.
+		if slices.ContainsFunc(slices.Concat(args.Checks, args.Scope), hasUnseen) {
+			return tool.Result{}, errors.New("write each check and glob on one line, with no control character; join commands with &&")
+		}
 		plan := &event.Plan{
 			Title: strings.Join(strings.Fields(args.Title), " "), Summary: args.Summary, Objective: args.Objective,
 			Scope: args.Scope, Constraints: args.Constraints, Steps: args.Steps, Checks: slices.Compact(args.Checks),
@@ -43,6 +48,10 @@ func Plan(c computer.Files) tool.Tool {
 		card := event.Card{Kind: event.PlanCard, Text: plan.Summary, Plan: plan}
 		return tool.Result{Text: "Submitted. The person's decision will come as a message.", Request: session.SendCard{Card: card}}, nil
 	})
+}
+
+func hasUnseen(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
 }
 
 func markdown(p *event.Plan) string {
