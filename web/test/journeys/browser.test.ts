@@ -163,6 +163,11 @@ journey(
     await sees(conversation(page), "Ship it?");
     await row.getByRole("img", { name: "Unread" }).waitFor({ state: "detached" });
 
+    await page.keyboard.press("Alt+ArrowDown");
+    await page.getByRole("heading", { name: "In view" }).waitFor();
+    await page.keyboard.press("Control+Shift+O");
+    await page.getByRole("heading", { name: "New session" }).waitFor();
+
     await page.getByRole("searchbox").fill("first");
     await page
       .getByRole("list", { name: "Results" })
