@@ -16,6 +16,9 @@ import (
 // roots, and the way that they are hashed, are those of scripts/stamp.mjs.
 var roots = []string{"index.html", "package-lock.json", "public", "src", "tsconfig.json", "vite.config.ts"}
 
+// types leaves nothing in a build.
+const types = "src/api/types.gen.ts"
+
 func TestTheCommittedBuildIsOfTheseSources(t *testing.T) {
 	hash := sha256.New()
 	for _, path := range sources(t) {
@@ -39,7 +42,7 @@ func sources(t *testing.T) (paths []string) {
 				return err
 			case strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
 				return filepath.SkipDir
-			case !strings.HasPrefix(entry.Name(), ".") && !entry.IsDir():
+			case !strings.HasPrefix(entry.Name(), ".") && !entry.IsDir() && path != types:
 				paths = append(paths, path)
 			}
 			return nil

@@ -1,15 +1,18 @@
 // Writes dist/sources.sha256, by which a Go test notices a stale build without Node.
 //
 // The sources are the roots below, folders taken recursively, without files whose
-// names start with a dot. Sort their paths (relative to web/, with forward slashes)
+// names start with a dot, and without the generated types, which leave nothing in
+// a build. Sort their paths (relative to web/, with forward slashes)
 // by bytes. For each, hash the path, a zero byte, the content with CRLF read as LF,
 // and another zero byte. The stamp is that SHA-256 in hex, and a newline.
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 
 const roots = ["index.html", "package-lock.json", "public", "src", "tsconfig.json", "vite.config.ts"];
+const types = "src/api/types.gen.ts";
 
 function files(path) {
+  if (path === types) return [];
   if (!statSync(path).isDirectory()) return [path];
   return readdirSync(path).flatMap((name) => (name.startsWith(".") ? [] : files(`${path}/${name}`)));
 }

@@ -5,6 +5,7 @@ import { connect, online } from "../live";
 import { Badge, Notice } from "../ui/marks";
 import { drawerOpen, Page, pageTitle } from "../ui/Page";
 import { Toasts } from "../ui/toast";
+import { drainOutboxes } from "../views/composer/outbox";
 import { Home } from "../views/home/Home";
 import { SessionView } from "../views/session/SessionView";
 import { Sidebar } from "../views/sidebar/Sidebar";
@@ -27,6 +28,7 @@ const Gallery = lazy(() => import("../views/gallery"));
 /** The page of a person who is signed in. */
 export function App() {
   useLayoutEffect(() => connect(notify), []);
+  useLayoutEffect(() => void drainOutboxes(), []);
   useLayoutEffect(() => {
     addEventListener("keydown", onShortcut);
     return () => removeEventListener("keydown", onShortcut);

@@ -1,5 +1,5 @@
 import "./markdown.css";
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from "marked";
 import type { ComponentChildren } from "preact";
 import { Copy } from "../ui/Copy";
 import { Icon } from "../ui/Icon";
@@ -12,22 +12,37 @@ const longest = 100_000;
 /** Draws untrusted Markdown. Tokens become elements one by one, so no text is ever read as HTML. */
 export const Markdown = memo(({ text }: { text: string }) => <div class="markdown">{parse(text)}</div>);
 
-function parse(text: string): ComponentChildren {
+/** Draws the emphasis and code in a line of untrusted Markdown. */
+export const Inline = memo(({ text }: { text: string }) => <span class="inline">{parse(text, "inlineTokens")}</span>);
+
+/** Keeps every link definition as text. The parser would drop one whose name is taken. */
+class Whole extends Tokenizer {
+  override def(source: string) {
+    const token = super.def(source);
+    if (token && this.lexer.tokens.links[token.tag]) token.tag = `]${Object.keys(this.lexer.tokens.links).length}`;
+    return token;
+  }
+}
+
+function parse(text: string, read: "lex" | "inlineTokens" = "lex"): ComponentChildren {
   try {
-    if (text.length <= longest) return draw(new Lexer({ gfm: true, breaks: true }).lex(text));
+    if (text.length <= longest) return draw(new Lexer({ gfm: true, breaks: true, tokenizer: new Whole() })[read](text));
   } catch {
     // It nests deeper than the stack.
   }
-  return <p class="verbatim">{text}</p>;
+  return <span class="verbatim">{text}</span>;
 }
+
+const verbatim = ({ raw }: Token) => <p class="verbatim">{raw.trimEnd()}</p>;
 
 const draw = (tokens: Token[] = []): ComponentChildren => tokens.map((token) => element(token as MarkedToken));
 
 function element(token: MarkedToken): ComponentChildren {
   switch (token.type) {
     case "space":
-    case "def":
       return null;
+    case "def":
+      return verbatim(token);
     case "text":
       return token.tokens ? draw(token.tokens) : decodeEntities(token.raw);
     case "escape":
@@ -47,22 +62,33 @@ function element(token: MarkedToken): ComponentChildren {
     case "codespan":
       return <code>{token.text}</code>;
     case "code":
-      return <Code text={token.text} />;
+      return /\s/.test(token.lang ?? "") ? verbatim(token) : <Code text={token.text} />;
     case "checkbox":
       return <Icon name={token.checked ? "done" : "circle"} size={14} label={token.raw} />;
     case "list":
       return list(token);
     case "table":
-      return table(token);
+      return overflows(token) ? verbatim(token) : table(token);
     case "link":
-      return <Link href={token.href}>{draw(token.tokens)}</Link>;
+      return link(token, draw(token.tokens));
     case "image": // Fetching it would tell its host whatever the model put in the address.
-      return <Link href={token.href}>{token.text || token.href}</Link>;
+      return link(token, token.text || token.href);
     case "html":
-      return token.block ? <p class="verbatim">{token.raw.trimEnd()}</p> : token.raw;
+      return token.block ? verbatim(token) : token.raw;
     default:
       return token.raw;
   }
+}
+
+/** What a link cannot carry is written after it. */
+function link({ href, title }: Tokens.Link | Tokens.Image, words: ComponentChildren) {
+  const rest = [!safeHref(href) && href, title].filter(Boolean).join(" ");
+  return [
+    <Link key="link" href={href}>
+      {words}
+    </Link>,
+    rest && ` (${rest})`,
+  ];
 }
 
 export function Link({ href, children, class: look }: { href: string; children: ComponentChildren; class?: string }) {
@@ -90,8 +116,19 @@ function list({ items, ordered, start }: Tokens.List) {
       {draw(item.tokens)}
     </li>
   ));
-  return ordered ? <ol start={start || 1}>{drawn}</ol> : <ul>{drawn}</ul>;
+  return ordered ? <ol start={Number(start)}>{drawn}</ol> : <ul>{drawn}</ul>;
 }
+
+/** Whether a row has more cells than the header, which the parser drops. */
+const overflows = ({ raw, header }: Tokens.Table) =>
+  raw.split("\n").some(
+    (row) =>
+      row
+        .replace(/\\./g, "_")
+        .trim()
+        .replace(/^\||\|$/g, "")
+        .split("|").length > header.length,
+  );
 
 function table({ header, rows }: Tokens.Table) {
   const row = (Cell: "th" | "td", cells: Tokens.TableCell[]) => (

@@ -42,3 +42,12 @@ export function reveal(text: string): string {
     (c) => `⟨U+${c.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}⟩`,
   );
 }
+
+/** Replaces each run of blank lines, and each long run of spaces, which could push the rest out of view. */
+export function squeeze(text: string, mark: (kind: "blankLines" | "spaces", n: number) => string): string {
+  return text.replace(/\s{3,}/g, (run) => {
+    const lines = run.split("\n");
+    const kept = lines.length > 3 ? [lines[0], `⟨${mark("blankLines", lines.length - 2)}⟩`, lines.at(-1)] : lines;
+    return kept.join("\n").replace(/[^\S\n]{40,}/g, (spaces) => ` ⟨${mark("spaces", spaces.length)}⟩ `);
+  });
+}

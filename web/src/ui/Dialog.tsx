@@ -62,12 +62,14 @@ interface FormProps extends Props {
   /** The words on the button that submits. */
   action: string;
   danger?: boolean;
+  /** There is nothing to submit yet. */
+  disabled?: boolean;
   /** The dialog closes if this succeeds, and shows its error if not. */
   onSubmit: () => Promise<unknown>;
 }
 
 /** A form, or a question to confirm, in a modal. */
-export function Dialog({ title, action, danger, onSubmit, onClose, children }: FormProps) {
+export function Dialog({ title, action, danger, disabled, onSubmit, onClose, children }: FormProps) {
   const { busy, error, run } = useAction();
   async function submit(event: Event) {
     event.preventDefault();
@@ -78,10 +80,10 @@ export function Dialog({ title, action, danger, onSubmit, onClose, children }: F
       <form class="dialog-body stack" onSubmit={submit}>
         <Heading title={title} onClose={onClose} />
         {children}
-        <Notice>{error}</Notice>
-        <footer class="dialog-actions row">
+        <footer class="dialog-actions row wrap">
+          <Notice>{error}</Notice>
           <Button onClick={onClose}>{t("cancel")}</Button>
-          <Button type="submit" kind={danger ? "danger" : "primary"} disabled={busy}>
+          <Button type="submit" kind={danger ? "danger" : "primary"} disabled={busy || disabled}>
             {action}
           </Button>
         </footer>

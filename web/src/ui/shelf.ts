@@ -23,11 +23,14 @@ async function use<T>(mode: IDBTransactionMode, act: (store: IDBObjectStore) => 
   }
 }
 
+const under = (prefix: string) => IDBKeyRange.bound(prefix, `${prefix}\uffff`);
+
 export const shelf = {
   put: (key: string, value: unknown) => use("readwrite", (store) => store.put(value, key)),
   remove: (key: string) => use("readwrite", (store) => store.delete(key)),
   clear: () => use("readwrite", (store) => store.clear()),
+  keys: async (prefix: string) =>
+    ((await use("readonly", (store) => store.getAllKeys(under(prefix)))) ?? []).map(String),
   /** Gives the values whose keys start with a prefix, in the order of their keys. */
-  all: async <T>(prefix: string) =>
-    (await use<T[]>("readonly", (store) => store.getAll(IDBKeyRange.bound(prefix, `${prefix}\uffff`)))) ?? [],
+  all: async <T>(prefix: string) => (await use<T[]>("readonly", (store) => store.getAll(under(prefix)))) ?? [],
 };

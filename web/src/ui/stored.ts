@@ -17,6 +17,11 @@ export function remember(key: string, value: string): void {
   } catch {}
 }
 
+/** Tells of each change that another tab makes to a value. */
+export function onRemembered(key: string, listener: (value: string) => void): void {
+  globalThis.addEventListener?.("storage", (event) => event.key === `dogged.${key}` && listener(recall(key) ?? ""));
+}
+
 export function forgetAll(prefix: string): void {
   for (const key of Object.keys(localStorage)) if (key.startsWith(`dogged.${prefix}`)) localStorage.removeItem(key);
 }

@@ -52,6 +52,33 @@ journey("hostile text stays text, and fetches nothing", async ({ server, model, 
   );
 });
 
+journey("Markdown hides no words", async ({ server, model, open }) => {
+  const { id } = await server.create("Whole");
+  const page = await open(`/s/${id}`);
+  const hiding = ["[a]: # (hid1)", "[a]: # (hid2)", '[b](hid3 "hid4")', "```sh hid5\nls\n```", "|c|\n|-|\n|d|hid6|"];
+  model.add(card({ kind: "question", text: [...hiding, "0. zero"].join("\n\n") }));
+  await server.send(id, "Ask");
+  await page.locator('ol[start="0"]').waitFor();
+  assert.equal((await page.getByRole("article").innerText()).match(/hid\d/g)?.length, 6);
+});
+
+journey("a draft follows its tabs, and an unsent message leaves from any view", async ({ server, model, open }) => {
+  const { id } = await server.create("Outbox");
+  const [page, other] = [await open(`/s/${id}`), await open(`/s/${id}`)];
+  await composer(other).waitFor();
+  await page.route("**/messages", (route) => route.abort());
+  await composer(page).fill("Stranded");
+  await until(async () => (await composer(other).inputValue()) === "Stranded", "the draft in the other tab");
+  await composer(page).press("Enter");
+  await until(async () => (await composer(other).inputValue()) === "", "the other composer to empty");
+  await sees(conversation(page), "Not yet delivered");
+  await page.close();
+
+  model.add(say("It came."));
+  await open();
+  await sees(conversation(other), "It came.");
+});
+
 journey(
   "the composer: an input method, the slash menu, a refusal, and files",
   async ({ server, model, context, open }) => {

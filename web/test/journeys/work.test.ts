@@ -15,6 +15,7 @@ journey("plan, request changes, approve", async ({ server, model, open }) => {
   await write(page, "Accept CSV");
   const review = page.getByRole("article", { name: "Plan" }).last();
   await sees(review, plan.title);
+  await sees(review.locator("pre"), "test -f csv.go");
   await sees(page.getByRole("list", { name: "Needs you" }), "Plan awaiting review");
 
   await review.getByRole("button", { name: "View full plan" }).click();
@@ -60,6 +61,10 @@ journey("goal, pause, edit, resume, complete, and the morning after", async ({ s
   await dialog.getByLabel("Objective").fill("Write a and c");
   await dialog.getByLabel("Checks 2", { exact: true }).fill("test -f c.txt");
   await assertAccessible(page);
+  await dialog.locator(".goal-more").getByRole("button").first().click();
+  await dialog.getByLabel("Objective").focus();
+  const save = await button(dialog, "Save").boundingBox();
+  assert.ok(save && save.y + save.height < 744, "Save is in view");
   await button(dialog, "Save").click();
   await sees(bar, "Write a and c");
   await bar.locator(":focus").waitFor();
@@ -68,7 +73,9 @@ journey("goal, pause, edit, resume, complete, and the morning after", async ({ s
   model.add(say("I need another round."));
   await button(bar, "Resume").click();
   await sees(bar, "Limit reached");
+  await sees(page.locator(".status"), "Limit reached");
   await button(bar, "Raise limit").click();
+  assert.ok(await button(dialog, "Raise and resume").isDisabled());
   await dialog.getByLabel("Rounds").fill("many");
   await button(dialog, "Raise and resume").click();
   await dialog.getByRole("alert").waitFor();
@@ -76,6 +83,8 @@ journey("goal, pause, edit, resume, complete, and the morning after", async ({ s
   await dialog.getByLabel("Rounds").fill("5");
   await button(dialog, "Raise and resume").click();
   await sees(bar, "Complete");
+  await sees(conversation(page), "Both files are written.");
+  assert.doesNotMatch(await conversation(page).innerText(), /Restarted/);
 
   await bar.getByRole("link", { name: "Report" }).click();
   await page.getByRole("heading", { name: "Goal complete, proven by its checks" }).waitFor();

@@ -45,7 +45,7 @@ export async function tellStory({ server, model }: Rig) {
       findings: [1, 2].map((criterion) => ({
         criterion,
         verdict: "met",
-        evidence: "`bill.py` defines all three, and imports nothing.".replaceAll("`", ""),
+        evidence: "`bill.py` defines all three, and imports nothing.",
       })),
     }),
   );

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
+import type { event } from "../../src/api/types.gen";
 import { language } from "../../src/i18n";
 import { duration, money } from "../../src/i18n/format";
-import { decodeEntities, reveal, safeHref } from "../../src/markdown/safe";
+import { decodeEntities, reveal, safeHref, squeeze } from "../../src/markdown/safe";
 import { t as cards } from "../../src/views/cards/messages";
+import { why } from "../../src/views/cards/why";
 import { parsePatch } from "../../src/views/report/patch";
 
 test("only sites and mail are linked to", () => {
@@ -30,6 +32,22 @@ test("references are decoded once, and hidden characters are spelled out", () =>
     "&lt; 你好 \ufffd &constructor; AT&T",
   );
   assert.equal(reveal("ls\u202e\u200b\r\n\tÀ"), "ls⟨U+202E⟩⟨U+200B⟩⟨U+000D⟩\n\tÀ");
+});
+
+test("padding cannot push part of a command out of view", () => {
+  const squeezed = (text: string) => squeeze(text, (kind, n) => `${n} ${kind}`);
+  assert.equal(squeezed(`rm x${"\n \t".repeat(60)}\n  ls`), "rm x\n⟨60 blankLines⟩\n  ls");
+  assert.equal(squeezed(`rm x;${"\u2003".repeat(900)}ls`), "rm x; ⟨900 spaces⟩ ls");
+  assert.equal(squeezed("a\n\n    b"), "a\n\n    b");
+});
+
+test("the runtime's words on an approval card are translated, and others are left", () => {
+  const said = (card: Partial<event.Card>) => why(card as event.Card);
+  language.value = "zh";
+  assert.equal(said({ command: "ls", text: "Why you are asked: R" }), "询问你的原因：R");
+  assert.equal(said({ host: "a.test", text: "Let commands reach a.test? The agent says: R" }), "智能体的说明：R");
+  assert.equal(said({ text: "Why you are asked: R" }), undefined);
+  assert.equal(said({ command: "ls", text: "Something else" }), undefined);
 });
 
 test("every translation has the slots of its English, and no other", async () => {

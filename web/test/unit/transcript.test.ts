@@ -67,9 +67,19 @@ test("a crash leaves one divider, and no check that seems to run for ever", () =
   const started: Body = { type: "check_started", check };
   assert.deepEqual(
     kinds(started, { type: "reopened", last_alive: "" }, { type: "recovered" }, started, checked(true)),
-    ["reopened", "check"],
+    ["recovered", "check"],
   );
   assert.deepEqual(kinds(started, checked(false, true)), []);
+});
+
+test("a new driver is a restart only after a call that nobody interrupted", () => {
+  const started = { type: "call_started", purpose: "work" } as Body;
+  const stopped = { type: "call_failed", fault: "stopped" } as Body;
+  const reopened: Body = { type: "reopened", last_alive: "" };
+  assert.deepEqual(kinds(reopened), []);
+  assert.deepEqual(kinds(started, stopped, reopened, reopened), ["reopened"]);
+  assert.deepEqual(kinds(started, { type: "goal_paused" } as Body, stopped, reopened), ["goal_paused"]);
+  assert.deepEqual(kinds(started, stopped, { type: "goal_stopped" } as Body, reopened), ["goal_stopped"]);
 });
 
 test("a stored log is read from any starting point, and only its first entries depend on that", () => {

@@ -1,20 +1,30 @@
+import { Inline } from "../../markdown/Markdown";
 import { reveal } from "../../markdown/safe";
 import { Button } from "../../ui/Button";
 import { Notice } from "../../ui/marks";
 import { Terms } from "../goal/Terms";
+import { Command } from "./Command";
 import { type CardProps, Frame, useAnswer } from "./Frame";
 import { useKept } from "./kept";
 import { t } from "./messages";
+import { why } from "./why";
 
 export function Approval(props: CardProps) {
   const { host, command, proposal } = props.card;
   const about = host ? "host" : command ? "command" : proposal ? "proposal" : "approval";
   const icon = ({ host: "globe", command: "terminal", proposal: "goal", approval: "shield" } as const)[about];
+  const reason = why(props.card);
+  const card = reason ? { ...props.card, text: undefined } : props.card;
   return (
-    <Frame {...props} icon={icon} title={t(about)} controls={<Controls {...props} />}>
+    <Frame {...props} card={card} icon={icon} title={t(about)} controls={<Controls {...props} />}>
       {host && <h2>{reveal(host)}</h2>}
-      {host && command && <p class="muted small">{t("wantedBy")}</p>}
-      {command && <pre class="exhibit verbatim">{reveal(command)}</pre>}
+      {reason && (
+        <p>
+          <Inline text={reason} />
+        </p>
+      )}
+      {host && command && !reason && <p class="muted small">{t("wantedBy")}</p>}
+      {command && <Command text={command} />}
       {proposal && <Terms contract={proposal.contract} limits={proposal.limits} />}
     </Frame>
   );

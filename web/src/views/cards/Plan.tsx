@@ -6,6 +6,7 @@ import { Button } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
 import { Notice } from "../../ui/marks";
 import { usePlace } from "../session/place";
+import { Command } from "./Command";
 import { type CardProps, Frame, RequestChanges, useAnswer } from "./Frame";
 import { t } from "./messages";
 
@@ -19,6 +20,10 @@ export function Plan({ plan, ...props }: CardProps & { plan: event.Plan }) {
     <Frame {...props} icon="plan" title={t("plan")} controls={<PlanControls card={props.card} />}>
       <h2>{plan.title}</h2>
       <Markdown text={plan.summary} />
+      {plan.checks && <p class="muted small">{t("planChecks")}</p>}
+      {plan.checks?.map((check, index) => (
+        <Command key={index} text={check} />
+      ))}
       <button type="button" class="view-plan row" onClick={() => open({ kind: "plan", card: props.card })}>
         <span class="grow">{t("viewPlan")}</span>
         <span class="muted clip">{sizes.join(" · ")}</span>

@@ -1,9 +1,9 @@
 import { signal } from "@preact/signals";
 import type { api } from "../../api/types.gen";
 import { shelf } from "../../ui/shelf";
-import { recall, remember } from "../../ui/stored";
+import { onRemembered, recall, remember } from "../../ui/stored";
 
-/** What is in a composer. It survives a reload. */
+/** What is in a composer. It survives a reload, and its text is the same in every tab. */
 export class Draft {
   readonly text = signal("");
   readonly files = signal<api.File[]>([]);
@@ -14,11 +14,21 @@ export class Draft {
   /** The composer's field, while it is drawn. */
   field: HTMLElement | null = null;
 
-  constructor(name: string) {
+  constructor(private readonly name: string) {
     for (const part of ["text", "revising"] as const) {
-      this[part].value = recall(`draft.${name}.${part}`) ?? "";
-      this[part].subscribe((value) => remember(`draft.${name}.${part}`, value));
+      const key = `draft.${name}.${part}`;
+      let stored = recall(key) ?? "";
+      this[part].value = stored;
+      this[part].subscribe((value) => {
+        if (value !== stored) remember(key, value); // An echo could overwrite what the other tab has typed since.
+        stored = value;
+      });
+      onRemembered(key, (value) => {
+        stored = value;
+        this[part].value = value;
+      });
     }
+    onRemembered(`draft.${name}.taken`, () => (this.files.value = []));
     const key = `files/${name}/`;
     shelf.all<api.File[]>(key).then(([kept = []]) => {
       this.files.value = [...kept, ...this.files.value];
@@ -34,6 +44,7 @@ export class Draft {
   take(): Pick<api.Message, "text" | "files"> {
     const taken = { text: this.text.value, files: this.files.value };
     [this.text.value, this.files.value, this.problem.value] = ["", [], ""];
+    for (const blink of ["now", ""]) remember(`draft.${this.name}.taken`, blink); // so that other tabs drop the files
     return taken;
   }
 

@@ -86,3 +86,8 @@ export function outboxOf(session: string): Outbox {
   outboxes.set(session, outbox);
   return outbox;
 }
+
+/** Sends what an earlier page left unsent, in whichever session. */
+export async function drainOutboxes(): Promise<void> {
+  for (const key of await shelf.keys("outbox/")) outboxOf(key.split("/")[1] ?? "");
+}

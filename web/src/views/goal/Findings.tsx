@@ -1,4 +1,5 @@
 import type { event } from "../../api/types.gen";
+import { Inline } from "../../markdown/Markdown";
 import { Icon } from "../../ui/Icon";
 import { t } from "./messages";
 
@@ -13,8 +14,12 @@ export function Findings({ findings = [] }: { findings?: event.Finding[] }) {
         <li key={index} data-tone={looks[verdict][1]}>
           <Icon name={looks[verdict][0]} size={15} label={t(verdict)} />
           <div class="grow">
-            <p>{criterion}</p>
-            <p class="muted small">{evidence}</p>
+            <p>
+              <Inline text={criterion} />
+            </p>
+            <p class="muted small">
+              <Inline text={evidence} />
+            </p>
           </div>
         </li>
       ))}

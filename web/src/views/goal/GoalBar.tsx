@@ -1,6 +1,6 @@
 import "./goal.css";
 import type { report } from "../../api/types.gen";
-
+import { Inline } from "../../markdown/Markdown";
 import { useAction } from "../../ui/async";
 import { Button, IconButton } from "../../ui/Button";
 import { Icon } from "../../ui/Icon";
@@ -20,7 +20,7 @@ export function GoalBar({ goal }: { goal: report.Result }) {
       <div class="goal-head row">
         <Badge {...looks[state]}>{t(state)}</Badge>
         <p class="objective grow clip" title={goal.objective}>
-          {goal.objective}
+          <Inline text={goal.objective} />
         </p>
         {owner && (
           <fieldset class="goal-controls row" disabled={busy}>
@@ -30,7 +30,7 @@ export function GoalBar({ goal }: { goal: report.Result }) {
       </div>
       {reason && (
         <p class="reason muted small" title={reason}>
-          {reason}
+          <Inline text={reason} />
         </p>
       )}
       <div class="goal-facts row wrap">

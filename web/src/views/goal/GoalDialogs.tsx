@@ -75,15 +75,18 @@ function Limits({ goal }: { goal: report.Result }) {
   const { api } = usePlace();
   const [limits, setLimits] = useState<api.Limits>({});
   const spent = goal.state === "spent";
+  const standing = written(goal.limits);
+  const changed = Object.entries(limits).some(([kind, value]) => value && value !== standing[kind as keyof api.Limits]);
   return (
     <Dialog
       title={t("limits")}
       action={spent ? t("raiseAndResume") : common("save")}
+      disabled={!changed}
       onSubmit={() => api.order({ action: spent ? "resume" : "edit", goal: { limits } })}
       onClose={closeGoalDialog}
     >
       <p>{spent ? goal.reason : spendOf(goal).text}</p>
-      <LimitFields limits={limits} standing={written(goal.limits)} onChange={setLimits} />
+      <LimitFields limits={limits} standing={standing} onChange={setLimits} />
       <p class="muted small">{t("limitsHint")}</p>
     </Dialog>
   );

@@ -1,6 +1,6 @@
 import type { report } from "../../api/types.gen";
 import { duration, number } from "../../i18n/format";
-import { Markdown } from "../../markdown/Markdown";
+import { Inline, Markdown } from "../../markdown/Markdown";
 import { Icon } from "../../ui/Icon";
 import { against, headline, looks, reasonOf, spendOf } from "../goal/state";
 import { t } from "./messages";
@@ -22,7 +22,9 @@ export function Outcome({ goal }: { goal: report.Result }) {
         </span>
         <div class="grow">
           <h2>{headline(goal)}</h2>
-          <p class="muted">{reasonOf(goal)}</p>
+          <p class="muted">
+            <Inline text={reasonOf(goal)} />
+          </p>
         </div>
       </header>
       <p class="objective verbatim" tabIndex={0}>

@@ -60,6 +60,9 @@ function keyHint({ key, key_variable: variable, key_optional }: api.Provider): s
   return t(key_optional ? "keyOptional" : "keyNew");
 }
 
+/** The server's advice to set a variable is of no use beside a field for the key. */
+const withoutVariable = (message = "") => message.replace(/ Set \w+ to a key that may use this model\.$/, "");
+
 function Details(props: { provider: api.Provider; settings: api.Settings; onSaved: () => void }) {
   const { provider } = props;
   const [draft, setDraft] = useState(startingDraft(provider, props.settings));
@@ -141,7 +144,7 @@ function Details(props: { provider: api.Provider; settings: api.Settings; onSave
       {failed && (
         <Notice>
           <strong>{t(failed.fault === "bad_key" ? "badKey" : "testFailed")}</strong>
-          <p>{failed.message}</p>
+          <p>{provider.key === "variable" ? failed.message : withoutVariable(failed.message)}</p>
         </Notice>
       )}
       <Notice>{error}</Notice>

@@ -3,6 +3,8 @@ import type { api } from "../../api/types.gen";
 import { sessions } from "../../live/sessions";
 import type { IconName } from "../../ui/Icon";
 import type { Tone } from "../../ui/marks";
+import { t as goals } from "../goal/messages";
+import { looks as goalLooks } from "../goal/state";
 import { t } from "./messages";
 
 export const groups = ["needs", "busy", "rest"] as const;
@@ -17,7 +19,11 @@ const looks: Record<api.Status, { icon: IconName; tone: Tone; group: (typeof gro
   idle: { icon: "circle", tone: "plain", group: "rest" },
 };
 
-export const statusOf = ({ status }: api.Session) => ({ ...looks[status], label: t(status) });
+export function statusOf({ status, goal }: api.Session) {
+  if (status === "blocked" && goal?.state === "spent")
+    return { ...looks.blocked, ...goalLooks.spent, label: goals("spent") };
+  return { ...looks[status], label: t(status) };
+}
 
 export const needsYou = ({ status }: api.Session) => looks[status].group === "needs";
 

@@ -1,6 +1,6 @@
 import type { event } from "../../api/types.gen";
 import { moment } from "../../i18n/format";
-import { Markdown } from "../../markdown/Markdown";
+import { Inline, Markdown } from "../../markdown/Markdown";
 import { Fold } from "../../ui/Fold";
 import { Icon, type IconName } from "../../ui/Icon";
 import { Notice } from "../../ui/marks";
@@ -100,7 +100,9 @@ function GoalSet({ contract }: { contract: event.Contract }) {
     <>
       <Icon name="goal" size={15} />
       <span>{t("goalSet")}</span>
-      <span class="clip">{contract.objective}</span>
+      <span class="clip">
+        <Inline text={contract.objective} />
+      </span>
     </>
   );
   return (
@@ -120,7 +122,11 @@ function Ending({ stopped }: { stopped: event.GoalStopped }) {
         <Icon name={icon} />
         <strong class="grow">{headline(stopped)}</strong>
       </p>
-      {reasonOf(stopped) && <p class="muted small">{reasonOf(stopped)}</p>}
+      {reasonOf(stopped) && (
+        <p class="muted small">
+          <Inline text={reasonOf(stopped)} />
+        </p>
+      )}
       {stopped.summary && <Markdown text={stopped.summary} />}
       <p class="small">
         <a href={`#/s/${id}/report`}>{t("viewReport")}</a>

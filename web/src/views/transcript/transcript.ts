@@ -62,6 +62,8 @@ export class Transcript {
   private readonly hidden = new Set<Entry | undefined>();
   private step?: Of<"check" | "setup" | "agent">;
   private notes?: Entry & { text: string };
+  /** The latest call was stopped though nobody interrupted it, as by a shutdown. */
+  private cutOff = false;
 
   constructor(events: event.Event[]) {
     for (const e of events) {
@@ -123,12 +125,14 @@ export class Transcript {
     switch (e.type) {
       case "call_started":
         this.calling = e;
+        this.cutOff = false;
         break;
       case "call_ended":
         this.calling = undefined;
         if (e.purpose === "work") this.addReply(e.seq, e.message?.parts ?? []);
         break;
       case "call_failed":
+        this.cutOff = e.fault === "stopped" && this.calling?.seq === e.seq - 1;
         this.calling = undefined;
         break;
       case "tool_started":
@@ -193,7 +197,12 @@ export class Transcript {
       case "judge_ended":
         this.end(this.step?.kind === "agent" ? { ...this.step, ended: e } : undefined);
         break;
-      case "reopened":
+      case "goal_stopped": // Its time ran out, which also stops a call.
+        this.cutOff = false;
+        break;
+      case "reopened": // Any new driver writes this, as after a limit is raised.
+        if (this.cutOff) this.restart(e);
+        break;
       case "recovered":
         this.restart(e);
     }
@@ -213,6 +222,7 @@ export class Transcript {
   /** One restart can write both events, and gets one divider. */
   private restart(e: event.Reopened | event.Recovered): void {
     this.calling = undefined;
+    this.cutOff = false;
     const last = this.entries.at(-1);
     if (last?.kind === "event" && ["reopened", "recovered"].includes(last.event.type)) return;
     this.push({ kind: "event", seq: e.seq, event: e });
