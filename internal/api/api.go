@@ -50,10 +50,11 @@ type Item struct {
 	Delta *Delta
 }
 
-// Delta is a piece of the reply that is arriving. Deltas are not stored, and a
-// slow reader may lose some.
+// Delta is a piece of the reply that is arriving. Every stream gives that reply
+// from its start. Offset counts the bytes of text, or of reasoning, before the piece.
 type Delta struct {
 	Text      string `json:"text"`
+	Offset    int    `json:"offset,omitempty"`
 	Reasoning bool   `json:"reasoning,omitempty"`
 }
 

@@ -45,6 +45,7 @@ type EventFrame struct {
 type DeltaFrame struct {
 	Session   string `json:"session"`
 	Text      string `json:"text"`
+	Offset    int    `json:"offset,omitempty"`
 	Reasoning bool   `json:"reasoning,omitempty"`
 }
 

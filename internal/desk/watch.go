@@ -39,9 +39,6 @@ type watcher struct {
 	cursors map[string]int64
 	feed    *store.Feed
 
-	streaming chan api.DeltaFrame
-	held      []api.DeltaFrame // taken from streaming, to follow the events before them
-
 	stale   map[string]bool // sessions whose rows are owed
 	foreign map[string]bool // sessions that another process is driving
 }
@@ -52,9 +49,8 @@ func (w *watcher) run(ctx context.Context) (err error) {
 	}
 	defer w.feed.Close()
 	watched := slices.Sorted(maps.Keys(w.cursors))
-	var stop func()
-	w.streaming, stop = w.deltas.subscribe(watched...)
-	defer stop()
+	streaming := w.deltas.subscribe(watched...)
+	defer streaming.close()
 	if err := w.send(api.Change{}); err != nil {
 		return err
 	}
@@ -69,9 +65,8 @@ func (w *watcher) run(ctx context.Context) (err error) {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case delta := <-w.streaming:
-			w.held = append(w.held, delta)
-			err = w.advance(ctx)
+		case <-streaming.ready:
+			err = w.sendDeltas(ctx, streaming)
 		case <-w.feed.Ready:
 			err = w.advance(ctx)
 		case <-paused:
@@ -87,7 +82,6 @@ func (w *watcher) run(ctx context.Context) (err error) {
 	return err
 }
 
-// advance sends events before deltas, so that a call's start precedes its first words.
 func (w *watcher) advance(ctx context.Context) error {
 	changed, err := w.feed.Take(ctx)
 	if err != nil {
@@ -111,23 +105,22 @@ func (w *watcher) catchUp(ctx context.Context, ids []string) error {
 			}
 		}
 	}
-	for ; len(w.held) > 0; w.held = w.held[1:] {
-		if err := w.send(api.Change{Delta: new(w.held[0])}); err != nil {
+	return nil
+}
+
+func (w *watcher) sendDeltas(ctx context.Context, streaming *tap) error {
+	if err := w.catchUp(ctx, streaming.mark()); err != nil {
+		return err
+	}
+	for _, piece := range streaming.take() {
+		if err := w.send(api.Change{Delta: &piece}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// sendEvent drops the deltas that would arrive after the reply that they are pieces of.
 func (w *watcher) sendEvent(id string, e event.Event) error {
-	switch e.Body.(type) {
-	case event.CallEnded, event.CallFailed:
-		for range min(len(w.streaming), deltaBuffer-len(w.held)) {
-			w.held = append(w.held, <-w.streaming)
-		}
-		w.held = slices.DeleteFunc(w.held, func(d api.DeltaFrame) bool { return d.Session == id })
-	}
 	w.cursors[id] = e.Seq
 	return w.send(api.Change{Event: &api.EventFrame{Session: id, Event: e}})
 }

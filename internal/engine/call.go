@@ -67,7 +67,12 @@ func (d *Driver) send(ctx context.Context, call session.CallModel, request *mode
 	}
 	var onDelta func(model.Delta)
 	if show != nil {
-		onDelta = func(delta model.Delta) { show(request.Conversation, delta) }
+		defer show(request.Conversation, model.Delta{})
+		onDelta = func(delta model.Delta) {
+			if delta.Text != "" {
+				show(request.Conversation, delta)
+			}
+		}
 	}
 	return client.Call(ctx, request, onDelta)
 }

@@ -34,7 +34,7 @@ type Engine struct {
 	Now func() time.Time
 	// DailyLimit bounds what all sessions spend in a day.
 	DailyLimit model.Money
-	// OnDelta, if set, sees replies as they stream.
+	// OnDelta, if set, sees replies as they stream. An empty delta ends each call.
 	OnDelta func(session string, delta model.Delta)
 	// Notify, if set, alerts the owner that a session needs them.
 	Notify func(ctx context.Context, session, text string)

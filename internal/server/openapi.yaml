@@ -854,11 +854,12 @@ components:
         time: {type: string, format: date-time}
         source: {type: string, enum: [owner, member, runtime, model, tool, mail, webhook, web, bot]}
     Delta:
-      description: A piece of the reply that is arriving. It is not stored, and a slow reader may lose some.
+      description: A piece of the reply that is arriving. Every stream gives that reply from its start.
       type: object
       required: [text]
       properties:
         text: {type: string}
+        offset: {type: integer, description: "The UTF-8 bytes of text, or of reasoning, before this piece. Left out if 0."}
         reasoning: {type: boolean}
 
     # Viewing
@@ -881,7 +882,7 @@ components:
     DeltaFrame:
       type: object
       required: [session, text]
-      properties: {session: {type: string}, text: {type: string}, reasoning: {type: boolean}}
+      properties: {session: {type: string}, text: {type: string}, offset: {type: integer}, reasoning: {type: boolean}}
     DeletedFrame: {type: object, required: [session], properties: {session: {type: string}}}
 
     # Signing in

@@ -67,8 +67,8 @@ func (f *fake) log(status api.Status, bodies ...event.Body) {
 
 func (f *fake) ask(card event.Card) { f.log(api.NeedsYou, event.CardSent{Card: card}) }
 
-func (f *fake) delta(text string) {
-	f.change(func() { f.items = append(f.items, api.Item{Delta: &api.Delta{Text: text}}) })
+func (f *fake) delta(offset int, text string) {
+	f.change(func() { f.items = append(f.items, api.Item{Delta: &api.Delta{Text: text, Offset: offset}}) })
 }
 
 func (f *fake) queue(queued ...api.Queued) {

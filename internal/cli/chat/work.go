@@ -45,7 +45,7 @@ func (a *activity) stream(delta api.Delta) {
 	if !a.streaming {
 		return
 	}
-	if delta.Reasoning != a.reasoning {
+	if delta.Offset == 0 || delta.Reasoning != a.reasoning {
 		a.arriving, a.reasoning = "", delta.Reasoning
 	}
 	a.arriving += delta.Text

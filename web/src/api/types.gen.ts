@@ -43,9 +43,10 @@ export declare namespace api {
     session: string;
   }
 
-  /** Delta is a piece of the reply that is arriving. Deltas are not stored, and a slow reader may lose some. */
+  /** Delta is a piece of the reply that is arriving. Every stream gives that reply from its start. Offset counts the bytes of text, or of reasoning, before the piece. */
   interface Delta {
     text: string;
+    offset?: number;
     reasoning?: boolean;
   }
 
@@ -53,6 +54,7 @@ export declare namespace api {
   interface DeltaFrame {
     session: string;
     text: string;
+    offset?: number;
     reasoning?: boolean;
   }
 

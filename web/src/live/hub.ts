@@ -3,6 +3,8 @@ import type { Cursors, Frame } from "./stream";
 /** What a tab has open, and which session its reader is looking at. */
 export interface Presence {
   cursors: Cursors;
+  /** A reply is arriving, whose opening only a new stream gives. */
+  replying?: boolean;
   viewing?: string;
 }
 
@@ -126,9 +128,9 @@ export class Hub {
     this.election = undefined;
   }
 
-  private serve({ cursors }: Presence, rewind: boolean): void {
+  private serve({ cursors, replying }: Presence, rewind: boolean): void {
     const lacks = ([id, seq]: [string, number]) => !(id in this.streamed) || (rewind && seq < (this.streamed[id] ?? 0));
-    if (Object.entries(cursors).some(lacks)) this.reopen(cursors);
+    if ((rewind && replying) || Object.entries(cursors).some(lacks)) this.reopen(cursors);
   }
 
   /** Goes on from where the stream stood, or from earlier where `needed` says so. */

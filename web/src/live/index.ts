@@ -27,7 +27,8 @@ export function watch(id: string, log: Log): () => void {
 
 function presence() {
   const cursors = Object.fromEntries([...logs].map(([id, log]) => [id, log.last]));
-  return { cursors, viewing: attended.peek() ? shown.peek() : undefined };
+  const replying = [...logs.values()].some((log) => log.replying);
+  return { cursors, replying, viewing: attended.peek() ? shown.peek() : undefined };
 }
 
 function drop(id: string) {
@@ -52,7 +53,8 @@ function receive(frame: Frame, onUnseen: OnUnseen) {
       if (logs.get(frame.data.session)?.add(frame.data.event) === false) hub?.announce();
       return;
     case "delta":
-      return logs.get(frame.data.session)?.addDelta(frame.data);
+      if (logs.get(frame.data.session)?.addDelta(frame.data) === false) hub?.announce();
+      return;
     case "session":
       if (hub?.leading && !hub.inView(frame.data.id)) onUnseen(sessions.peek().get(frame.data.id), frame.data);
       return learn([frame.data]);

@@ -6,6 +6,8 @@ const page = 250;
 /** News is gathered for this long, and drawn together. */
 const gather = 30;
 
+const isOfCall = ({ type }: event.Event) => type.startsWith("call_");
+
 /** A window on a session's log: from some event to the latest, with no gap. */
 export class Log {
   /** Undefined until the first page has come. */
@@ -16,6 +18,10 @@ export class Log {
 
   /** The seq of the latest event, drawn or not. */
   last = 0;
+  /** Whether a model call is under way. */
+  replying = false;
+  /** How many bytes of the reply have come. */
+  private sizes = { text: 0, reasoning: 0 };
   private news: event.Event[] = [];
   private reply = this.arriving.value;
   private timer?: ReturnType<typeof setTimeout>;
@@ -28,6 +34,7 @@ export class Log {
     const before = first();
     const { events, more } = await this.fetchPage({ before, limit: page });
     if (before !== first()) return;
+    if (!this.last) this.replying = events.findLast(isOfCall)?.type === "call_started";
     this.last ||= events.at(-1)?.seq ?? 0;
     batch(() => {
       this.events.value = [...events, ...(this.events.peek() ?? [])];
@@ -37,19 +44,25 @@ export class Log {
 
   /** Takes an event from the stream, which may repeat itself. It answers false if some before it are missing. */
   add(e: event.Event): boolean {
+    if (isOfCall(e)) this.clearReply(); // Even on a repeat, since the open call's words come after it.
     if (!this.last || e.seq <= this.last) return true;
     if (e.seq > this.last + 1) return false;
     this.last = e.seq;
     this.news.push(e);
-    if (e.type.startsWith("call_")) this.reply = { text: "", reasoning: "" };
+    if (isOfCall(e)) this.replying = e.type === "call_started";
     this.drawSoon();
     return true;
   }
 
-  addDelta({ text, reasoning }: api.Delta): void {
+  /** Takes a piece of the reply, which a new stream gives from its start. It answers false if some is missing. */
+  addDelta({ text, reasoning, offset = 0 }: api.Delta): boolean {
     const part = reasoning ? "reasoning" : "text";
-    this.reply = { ...this.reply, [part]: this.reply[part] + text };
+    if (!this.replying) return true;
+    if (offset && offset !== this.sizes[part]) return false;
+    this.sizes[part] = offset + new TextEncoder().encode(text).length;
+    this.reply = { ...this.reply, [part]: offset ? this.reply[part] + text : text };
     this.drawSoon();
+    return true;
   }
 
   /** Extends the window unasked, though never so far that trim would undo it. */
@@ -65,6 +78,11 @@ export class Log {
       this.events.value = events.slice(-2 * page);
       this.more.value = true;
     });
+  }
+
+  private clearReply(): void {
+    this.reply = { text: "", reasoning: "" };
+    this.sizes = { text: 0, reasoning: 0 };
   }
 
   private drawSoon(): void {

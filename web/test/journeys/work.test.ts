@@ -186,6 +186,10 @@ journey("watch a reply arrive, steer it, and queue and edit a message", async ({
   await sees(conversation(page), "Thinking");
   first.release([...say("So far **so good**, and"), ...hang]);
   await sees(conversation(page).locator("strong"), "so good");
+  await page.reload();
+  const other = await open(`/s/${id}`);
+  for (const tab of [other, page]) await sees(tab.locator(".arriving"), /^So far so good, and$/);
+  await other.close();
   await button(page, "Stop").waitFor();
 
   await write(page, "Use tabs");

@@ -47,10 +47,21 @@ test("a log drops repeats, refuses a gap, and pages back", async (t) => {
   );
   assert.equal(log.more.value, false);
 
-  for (const text of ["It ", "is"]) log.addDelta({ text });
+  log.add(numbered(7, "call_started"));
+  const pieces = [
+    { text: "t", offset: 3 },
+    { text: "你" },
+    { text: "你t" },
+    { text: " is", offset: 4 },
+    { text: "!", offset: 9 },
+  ];
+  assert.deepEqual(
+    pieces.map((piece) => log.addDelta(piece)),
+    [false, true, true, true, false],
+  );
   t.mock.timers.runAll();
-  assert.equal(log.arriving.value.text, "It is");
-  log.add(numbered(7, "call_ended"));
+  assert.equal(log.arriving.value.text, "你t is");
+  log.add(numbered(8, "call_ended"));
   t.mock.timers.runAll();
   assert.equal(log.arriving.value.text, "");
 });
