@@ -4,7 +4,7 @@ import type { api } from "../api/types.gen";
 import { newId } from "../ui/id";
 import { Hub } from "./hub";
 import type { Log } from "./log";
-import { fetchSession, fetchSessions, forget, learn, sessions } from "./sessions";
+import { everListed, fetchSession, fetchSessions, forget, learn, sessions } from "./sessions";
 import { type Frame, stream } from "./stream";
 
 export const online = signal(true);
@@ -46,7 +46,20 @@ function refresh() {
 
 type OnUnseen = (before: api.Session | undefined, now: api.Session) => void;
 
-function receive(frame: Frame, onUnseen: OnUnseen) {
+/** Reports rows however they are learnt, since what changed while the stream was down comes in a listing. */
+function reportUnseen(onUnseen: OnUnseen): () => void {
+  let known = sessions.peek();
+  return sessions.subscribe((rows) => {
+    const before = known;
+    known = rows;
+    if (!hub?.leading || !everListed.peek()) return;
+    for (const [id, row] of rows) {
+      if (row !== before.get(id) && !hub.inView(id)) onUnseen(before.get(id), row);
+    }
+  });
+}
+
+function receive(frame: Frame) {
   online.value = frame.kind !== "down";
   switch (frame.kind) {
     case "event":
@@ -56,7 +69,6 @@ function receive(frame: Frame, onUnseen: OnUnseen) {
       if (logs.get(frame.data.session)?.addDelta(frame.data) === false) hub?.announce();
       return;
     case "session":
-      if (hub?.leading && !hub.inView(frame.data.id)) onUnseen(sessions.peek().get(frame.data.id), frame.data);
       return learn([frame.data]);
     case "deleted":
       return drop(frame.data.session);
@@ -75,7 +87,7 @@ export function connect(onUnseen: OnUnseen): () => void {
     hub ??= new Hub({
       tab: newId(),
       post: (note) => channel?.postMessage(note),
-      onFrame: (frame) => receive(frame, onUnseen),
+      onFrame: receive,
       stream,
       presence,
     });
@@ -96,12 +108,14 @@ export function connect(onUnseen: OnUnseen): () => void {
   on("pagehide", leave);
   join();
   refresh();
+  const stopReporting = reportUnseen(onUnseen);
   const stopTelling = effect(() => {
     void [attended.value, shown.value];
     hub?.announce(false);
   });
 
   return () => {
+    stopReporting();
     stopTelling();
     listening.abort();
     leave();

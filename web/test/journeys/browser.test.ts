@@ -7,6 +7,11 @@ import { until } from "../rig/server";
 
 const journey = journeys();
 
+const notices = (page: Page) =>
+  page.evaluate(async () =>
+    (await (await navigator.serviceWorker.ready).getNotifications()).map(({ title, body }) => `${title}: ${body}`),
+  );
+
 journey("ten tabs share one stream, even as its holder closes", async ({ server, model, open }) => {
   const tabs: { id: string; page: Page }[] = [];
   for (let n = 0; n < 10; n++) {
@@ -170,16 +175,12 @@ journey(
   async ({ server, model, open }) => {
     const [seen, unseen] = [await server.create("In view"), await server.create("Elsewhere")];
     const page = await open(`/s/${seen.id}`);
-    const notices = () =>
-      page.evaluate(async () =>
-        (await (await navigator.serviceWorker.ready).getNotifications()).map(({ title, body }) => `${title}: ${body}`),
-      );
     model.add(card({ kind: "approval", text: "Go on?" }), card({ kind: "approval", text: "Ship it?" }));
     await write(page, "First");
     await button(page, "Approve").waitFor();
     await server.send(unseen.id, "Second");
-    await until(async () => (await notices()).length, "a notification");
-    assert.deepEqual(await notices(), ["Elsewhere: Needs you: Ship it?"]);
+    await until(async () => (await notices(page)).length, "a notification");
+    assert.deepEqual(await notices(page), ["Elsewhere: Needs you: Ship it?"]);
 
     const row = page.getByRole("link", { name: /Elsewhere/ });
     await row.getByRole("img", { name: "Unread" }).waitFor();
@@ -201,6 +202,25 @@ journey(
       .getByRole("link", { name: /In view/ })
       .waitFor();
     assert.equal(await row.count(), 0);
+  },
+  { permissions: ["notifications"] },
+);
+
+journey(
+  "a notification comes for what happened while the stream was down",
+  async ({ server, model, context, open }) => {
+    const { id } = await server.create("Elsewhere");
+    const page = await open();
+    await page.getByRole("link", { name: /Elsewhere/ }).waitFor();
+    await context.route("**/v1/**", (route) => route.abort());
+    await server.kill();
+    await server.start();
+    model.add(card({ kind: "approval", text: "Ship it?" }));
+    await server.send(id, "Go");
+    await server.reaches(id, "needs you");
+    await context.unrouteAll();
+    await until(async () => (await notices(page)).length, "a notification");
+    assert.deepEqual(await notices(page), ["Elsewhere: Needs you: Ship it?"]);
   },
   { permissions: ["notifications"] },
 );
