@@ -7,10 +7,22 @@ import { until } from "../rig/server";
 
 const journey = journeys();
 
-const notices = (page: Page) =>
-  page.evaluate(async () =>
-    (await (await navigator.serviceWorker.ready).getNotifications()).map(({ title, body }) => `${title}: ${body}`),
-  );
+/** Returns a function that awaits a notification and lists all. Chromium may drop one that is listed while it is being shown. */
+async function watchNotices(page: Page) {
+  await page.evaluate(`{
+    const { showNotification } = ServiceWorkerRegistration.prototype;
+    ServiceWorkerRegistration.prototype.showNotification = async function (...notice) {
+      await showNotification.apply(this, notice);
+      globalThis.notified = true;
+    };
+  }`);
+  return async () => {
+    await until(() => page.evaluate("globalThis.notified"), "a notification");
+    return page.evaluate(async () =>
+      (await (await navigator.serviceWorker.ready).getNotifications()).map(({ title, body }) => `${title}: ${body}`),
+    );
+  };
+}
 
 journey("ten tabs share one stream, even as its holder closes", async ({ server, model, open }) => {
   const tabs: { id: string; page: Page }[] = [];
@@ -175,12 +187,12 @@ journey(
   async ({ server, model, open }) => {
     const [seen, unseen] = [await server.create("In view"), await server.create("Elsewhere")];
     const page = await open(`/s/${seen.id}`);
+    const notices = await watchNotices(page);
     model.add(card({ kind: "approval", text: "Go on?" }), card({ kind: "approval", text: "Ship it?" }));
     await write(page, "First");
     await button(page, "Approve").waitFor();
     await server.send(unseen.id, "Second");
-    await until(async () => (await notices(page)).length, "a notification");
-    assert.deepEqual(await notices(page), ["Elsewhere: Needs you: Ship it?"]);
+    assert.deepEqual(await notices(), ["Elsewhere: Needs you: Ship it?"]);
 
     const row = page.getByRole("link", { name: /Elsewhere/ });
     await row.getByRole("img", { name: "Unread" }).waitFor();
@@ -212,6 +224,7 @@ journey(
     const { id } = await server.create("Elsewhere");
     const page = await open();
     await page.getByRole("link", { name: /Elsewhere/ }).waitFor();
+    const notices = await watchNotices(page);
     await context.route("**/v1/**", (route) => route.abort());
     await server.kill();
     await server.start();
@@ -219,8 +232,7 @@ journey(
     await server.send(id, "Go");
     await server.reaches(id, "needs you");
     await context.unrouteAll();
-    await until(async () => (await notices(page)).length, "a notification");
-    assert.deepEqual(await notices(page), ["Elsewhere: Needs you: Ship it?"]);
+    assert.deepEqual(await notices(), ["Elsewhere: Needs you: Ship it?"]);
   },
   { permissions: ["notifications"] },
 );
