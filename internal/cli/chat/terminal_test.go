@@ -268,7 +268,7 @@ func TestFootFitsAnyTerminal(t *testing.T) {
 	inTerminal(t, Options{}, func(r *rig) {
 		r.ask(planCard)
 		r.log(api.Working, event.CallStarted{Purpose: event.Work})
-		r.delta(0, strings.Repeat("日本語の文章です。", 300) + "\n\n**終**")
+		r.delta(0, strings.Repeat("日本語の文章です。", 300)+"\n\n**終**")
 		r.wantFoot("  終\n", true)
 		r.paste(strings.Repeat("漢字", 200))
 		for _, size := range []tea.WindowSizeMsg{{Width: 100, Height: 40}, {Width: 31, Height: 12}, {Width: 12, Height: 6}} {
