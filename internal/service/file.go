@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dogged/dogged/internal/atomicfile"
 	"github.com/dogged/dogged/internal/model/catalog"
 )
 
@@ -70,17 +71,5 @@ func writeFile(s Spec) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(s.Home, 0o700); err != nil {
-		return err
-	}
-	private, err := os.CreateTemp(s.Home, "service-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(private.Name())
-	_, err = private.Write(append(data, '\n'))
-	if err := errors.Join(err, private.Close()); err != nil {
-		return err
-	}
-	return os.Rename(private.Name(), FilePath(s.Home))
+	return atomicfile.Write(FilePath(s.Home), append(data, '\n'))
 }

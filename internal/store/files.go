@@ -3,10 +3,11 @@ package store
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/dogged/dogged/internal/atomicfile"
 )
 
 // OutputDir is the folder for a session's large outputs. It may not exist yet.
@@ -23,7 +24,7 @@ func (s *Store) PutBlob(data []byte) (name string, err error) {
 	if err := s.announceBlob(name); err != nil {
 		return "", s.explain(err)
 	}
-	return name, s.explain(writeDurably(s.path(blobs, name), data))
+	return name, s.explain(atomicfile.Write(s.path(blobs, name), data))
 }
 
 // Blob returns what PutBlob stored.
@@ -33,24 +34,4 @@ func (s *Store) Blob(name string) ([]byte, error) {
 		return nil, fmt.Errorf("an image of this session is gone; restore it from a backup: %w", err)
 	}
 	return data, nil
-}
-
-func writeDurably(path string, data []byte) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(dir, filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	return syncFolder(dir)
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 	"os"
 )
@@ -20,12 +19,4 @@ func (s *Store) makeHome() error {
 		return fmt.Errorf("cannot create Dogged's data folder; set DOGGED_HOME to one that you can write: %w", err)
 	}
 	return nil
-}
-
-func syncFolder(dir string) error {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
 }

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/dogged/dogged/internal/atomicfile"
 )
 
 // restored is all that a backup may hold, in the order in which it is put in place.
@@ -109,7 +111,7 @@ func unpack(ctx context.Context, r io.Reader, dir string) error {
 		if err != nil || !entry.IsDir() {
 			return err
 		}
-		return syncFolder(path)
+		return atomicfile.SyncFolder(path)
 	})
 }
 
@@ -199,7 +201,7 @@ func (s *Store) install(staged string) error {
 		if err := os.Rename(s.path(name), filepath.Join(aside, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if err := errors.Join(os.Rename(from, s.path(name)), syncFolder(s.home)); err != nil {
+		if err := errors.Join(os.Rename(from, s.path(name)), atomicfile.SyncFolder(s.home)); err != nil {
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dogged/dogged/internal/atomicfile"
 	"github.com/dogged/dogged/internal/event"
 )
 
@@ -125,7 +126,7 @@ func (s *SignIns) find(pass Pass) int {
 func (s *SignIns) save(signIns []grant) error {
 	data, err := json.MarshalIndent(signIns, "", "  ")
 	if err == nil {
-		err = writePrivate(s.path, append(data, '\n'))
+		err = atomicfile.Write(s.path, append(data, '\n'))
 	}
 	if err == nil {
 		s.signIns = signIns

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/dogged/dogged/internal/atomicfile"
 )
 
 // OwnerToken returns fromEnv, the value of $DOGGED_TOKEN, if that is set.
@@ -32,7 +34,7 @@ func OwnerToken(home, fromEnv string) (string, error) {
 		return token, nil
 	}
 	token := newToken()
-	if err := writePrivate(path, []byte(token+"\n")); err != nil {
+	if err := atomicfile.Write(path, []byte(token+"\n")); err != nil {
 		return "", err
 	}
 	return token, nil

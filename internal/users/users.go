@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/dogged/dogged/internal/atomicfile"
 	"github.com/dogged/dogged/internal/event"
 )
 
@@ -132,6 +133,11 @@ func (u *Users) read() ([]member, error) {
 	return members, nil
 }
 
+// lock waits until no other process or goroutine is changing this package's files.
+func lock(home string) (unlock func(), err error) {
+	return atomicfile.Lock(filepath.Join(home, "users.lock"))
+}
+
 func (u *Users) change(edit func([]member) ([]member, error)) error {
 	unlock, err := lock(filepath.Dir(u.path))
 	if err != nil {
@@ -149,7 +155,7 @@ func (u *Users) change(edit func([]member) ([]member, error)) error {
 	if err != nil {
 		return err
 	}
-	return writePrivate(u.path, append(data, '\n'))
+	return atomicfile.Write(u.path, append(data, '\n'))
 }
 
 func named(name string) func(member) bool {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/dogged/dogged/internal/atomicfile"
 	"github.com/dogged/dogged/internal/computer/image"
 )
 
@@ -52,10 +53,7 @@ func (s system) record(state string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(recordPath(state)+".new", data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(recordPath(state)+".new", recordPath(state))
+	return atomicfile.Write(recordPath(state), data)
 }
 
 func lock(ctx context.Context, state string) (*flock.Flock, error) {
