@@ -1,6 +1,10 @@
 package computer
 
-import "net"
+import (
+	"net"
+	"slices"
+	"strings"
+)
 
 // Spec is what a session asks of an isolated computer. Paths are the host's, absolute
 // and with links resolved, and name the same things inside.
@@ -49,4 +53,19 @@ type Enforcement struct {
 	Gaps    []string // likewise, for what it leaves open
 	// ReadOnly is whether Spec.ReadOnly holds against any command.
 	ReadOnly bool
+}
+
+// Within reports whether path is dir or lies below it, by their names alone.
+func Within(path, dir string) bool {
+	return dir != "" && strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
+}
+
+// Getenv gives the last value of name among NAME=value pairs.
+func Getenv(env []string, name string) string {
+	for _, pair := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }

@@ -49,10 +49,3 @@ func nameOf(entry string) string {
 	name, _, _ := strings.Cut(entry, "=")
 	return name
 }
-
-func lookUp(environ []string, name string) string {
-	if i := slices.IndexFunc(environ, func(entry string) bool { return nameOf(entry) == name }); i >= 0 {
-		return environ[i][len(name)+1:]
-	}
-	return ""
-}

@@ -56,7 +56,7 @@ func (c Computers) spec(p engine.Place) (_ computer.Spec, homeFiles map[string][
 }
 
 func mirrors(environ []string) egress.Settings {
-	return egress.Mirrors(environ, lookUp(environ, "HOME"))
+	return egress.Mirrors(environ, computer.Getenv(environ, "HOME"))
 }
 
 func boundSecrets(view *vault.View) func() []egress.Secret {

@@ -15,8 +15,8 @@ func environment(spec computer.Spec) []string {
 	shown := append([]string{spec.Dir}, spec.Share...)
 	isMissingInside := func(path string) bool {
 		// A URL's "//host" is no path, and a socket's folder is made inside.
-		if !filepath.IsAbs(path) || strings.HasPrefix(path, "//") || within(path, "/dev") || withinAny(path, shown) ||
-			slices.ContainsFunc(spec.Network.Sockets, func(socket string) bool { return within(socket, path) }) {
+		if !filepath.IsAbs(path) || strings.HasPrefix(path, "//") || computer.Within(path, "/dev") || withinAny(path, shown) ||
+			slices.ContainsFunc(spec.Network.Sockets, func(socket string) bool { return computer.Within(socket, path) }) {
 			return false
 		}
 		_, err := os.Stat(path)

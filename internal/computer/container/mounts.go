@@ -109,9 +109,9 @@ func gitControls(dir string) []string {
 // protect makes what a path leads to read-only. If that is outside the workspace,
 // mounting it would show it.
 func (p plan) protect(dir, path string) {
-	if path, err := filepath.EvalSymlinks(path); err == nil && within(path, dir) {
+	if path, err := filepath.EvalSymlinks(path); err == nil && computer.Within(path, dir) {
 		p.pin(dir, path)
-		maps.DeleteFunc(p, func(target string, _ mount) bool { return within(target, path) })
+		maps.DeleteFunc(p, func(target string, _ mount) bool { return computer.Within(target, path) })
 		p.show(path, false)
 	}
 }
@@ -119,7 +119,7 @@ func (p plan) protect(dir, path string) {
 // pin makes mount points of the folders between the workspace and path. Otherwise a
 // command could move one aside, and put something else where path was.
 func (p plan) pin(dir, path string) {
-	if path == dir || !within(path, dir) {
+	if path == dir || !computer.Within(path, dir) {
 		return
 	}
 	parent := filepath.Dir(path)

@@ -7,15 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/dogged/dogged/internal/computer"
 )
 
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
-}
-
 func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return computer.Within(path, dir) })
 }
 
 // A view says what of the host is seen. The nearest listed folder decides.
@@ -42,7 +39,7 @@ func (v view) covered() []string {
 func (v view) cover(state, path string) (string, error) {
 	cover := filepath.Join(state, "container", "covers", fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))))
 	for _, original := range append([]string{path}, v.shown...) {
-		if below, ok := strings.CutPrefix(original, path); ok && within(original, path) {
+		if below, ok := strings.CutPrefix(original, path); ok && computer.Within(original, path) {
 			if err := makeBlank(cover+below, original); err != nil {
 				return "", err
 			}

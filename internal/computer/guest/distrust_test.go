@@ -20,7 +20,7 @@ func impostor(t *testing.T, network computer.Network) (*Computer, <-chan *yamux.
 		outer, inner := net.Pipe()
 		go func() {
 			if welcome(inner, new(hello)) == nil && send(inner, &reply{}) == nil {
-				mux, _ := yamux.Server(inner, multiplexing())
+				mux, _ := yamux.Server(inner, Multiplexing())
 				muxes <- mux
 			}
 		}()

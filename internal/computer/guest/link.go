@@ -32,7 +32,7 @@ func newLink(ctx context.Context, conn io.ReadWriteCloser, h *hello) (*link, err
 	if err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
-	mux, err := yamux.Client(conn, multiplexing())
+	mux, err := yamux.Client(conn, Multiplexing())
 	if err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}

@@ -21,7 +21,8 @@ const greetingStart = "dogged guest "
 // that it is taken for hung, and the connection is dropped.
 const patience = 2 * time.Minute
 
-func multiplexing() *yamux.Config {
+// Multiplexing configures the streams that share a connection to a computer.
+func Multiplexing() *yamux.Config {
 	config := yamux.DefaultConfig()
 	config.EnableKeepAlive = false // an idle computer does nothing, and may be paused
 	config.StreamOpenTimeout = 0

@@ -101,7 +101,7 @@ func (s *Server) attend(conn io.ReadWriteCloser, seat *seat) error {
 	if err := send(conn, &reply{}); err != nil {
 		return err
 	}
-	mux, err := yamux.Server(conn, multiplexing())
+	mux, err := yamux.Server(conn, Multiplexing())
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func Spawn(cmd *exec.Cmd) (io.ReadWriteCloser, error) {
 	if err := keepDescriptors(); err != nil {
 		return nil, err
 	}
-	ours, theirs, err := socketPair()
+	ours, theirs, err := SocketPair()
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +65,9 @@ func keepDescriptors() error {
 	return err
 }
 
-// socketPair is used because, unlike a pipe, a socket cannot be reopened through /proc.
-func socketPair() (ours, theirs *os.File, err error) {
+// SocketPair returns an end to use, and one to give to a child. Unlike a pipe, a socket
+// cannot be reopened through /proc.
+func SocketPair() (ours, theirs *os.File, err error) {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)

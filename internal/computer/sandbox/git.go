@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+
+	"github.com/dogged/dogged/internal/computer"
 )
 
 // addRepository shows the workspace's repository, and guards the parts of it that make
@@ -28,7 +30,7 @@ func addRepository(v *view, u user) error {
 	}
 	own, common := gitFolder(top), ""
 	switch {
-	case within(own, top):
+	case computer.Within(own, top):
 		common = own
 	case isWorktreeOf(own, top):
 		common = filepath.Dir(filepath.Dir(own))
@@ -37,7 +39,7 @@ func addRepository(v *view, u user) error {
 	default:
 		return nil // a command may have written this .git, to be shown what it names
 	}
-	if root, _ := v.rule(common); root == "" || v.at(common) == readOnly && !within(common, top) {
+	if root, _ := v.rule(common); root == "" || v.at(common) == readOnly && !computer.Within(common, top) {
 		v.rules[common] = v.at(top)
 	}
 	if !isFolder(filepath.Join(top, ".git")) {

@@ -52,7 +52,7 @@ func newView(spec computer.Spec, u user) (*view, error) {
 			v.hide(filepath.Join(home, name))
 		}
 		for _, name := range settings {
-			if path := filepath.Join(home, name); within(path, spec.Dir) {
+			if path := filepath.Join(home, name); computer.Within(path, spec.Dir) {
 				v.hide(path)
 			}
 		}

@@ -89,7 +89,7 @@ func (r *ruleset) grantView(v *view) {
 		case readOnly:
 			r.grantAround(path, secrets)
 		case writable:
-			if i := slices.IndexFunc(secrets, func(secret string) bool { return within(secret, path) }); i >= 0 {
+			if i := slices.IndexFunc(secrets, func(secret string) bool { return computer.Within(secret, path) }); i >= 0 {
 				r.err = fmt.Errorf("%s lies in %s, where Landlock cannot hide it; run in a project's own folder, or install bubblewrap",
 					secrets[i], path)
 				return
@@ -105,7 +105,7 @@ func (r *ruleset) grantAround(path string, secrets []string) {
 	if slices.Contains(secrets, path) {
 		return
 	}
-	if !slices.ContainsFunc(secrets, func(secret string) bool { return within(secret, path) }) {
+	if !slices.ContainsFunc(secrets, func(secret string) bool { return computer.Within(secret, path) }) {
 		r.grant(path, readRights)
 		return
 	}

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/dogged/dogged/internal/computer"
 )
 
 // managed are the places, under the home folder, where version managers keep toolchains
@@ -44,7 +46,7 @@ func showToolchains(v *view, u user) {
 	}
 	for _, name := range []string{".condarc", ".npmrc", "etc/npmrc", "pip.conf"} {
 		for _, installation := range t.installations {
-			if path := filepath.Join(installation, name); !within(path, v.workspace) {
+			if path := filepath.Join(installation, name); !computer.Within(path, v.workspace) {
 				v.hide(path)
 			}
 		}

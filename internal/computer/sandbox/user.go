@@ -26,14 +26,7 @@ func newUser(env []string) user {
 	return u
 }
 
-func (u user) get(name string) string {
-	for _, pair := range slices.Backward(u.env) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (u user) get(name string) string { return computer.Getenv(u.env, name) }
 
 func (u user) path() string { return cmp.Or(u.get("PATH"), systemPath) }
 
@@ -51,7 +44,7 @@ func (u user) homes() []string {
 func (u user) keepsMuchIn(dir string) bool {
 	for _, home := range u.homes() {
 		name, _ := strings.CutPrefix(dir, home+"/")
-		if within(home, dir) || name == ".local" || name == ".local/share" || slices.Contains(settings, name) {
+		if computer.Within(home, dir) || name == ".local" || name == ".local/share" || slices.Contains(settings, name) {
 			return true
 		}
 	}
@@ -88,7 +81,7 @@ func environment(spec computer.Spec, u user) []string {
 	home := Home(spec.State)
 	env := slices.DeleteFunc(slices.Clone(spec.Env), func(pair string) bool {
 		name, value, _ := strings.Cut(pair, "=")
-		reachable := within(value, spec.Dir) && !within(u.home, spec.Dir) || within(value, home) ||
+		reachable := computer.Within(value, spec.Dir) && !computer.Within(u.home, spec.Dir) || computer.Within(value, home) ||
 			slices.Contains(spec.Network.Sockets, value)
 		return slices.Contains(outsideVariables, strings.ToUpper(name)) && (name == "TMPDIR" || !reachable)
 	})

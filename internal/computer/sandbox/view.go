@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/dogged/dogged/internal/computer"
 )
 
 // An access is greater if it allows more.
@@ -109,7 +111,7 @@ func (v *view) follow(path string) (target string, links map[string]string, ok b
 			continue
 		}
 		to, err := os.Readlink(next)
-		if followed++; err != nil || followed > mostLinks || v.at(next) == writable || within(next, v.workspace) {
+		if followed++; err != nil || followed > mostLinks || v.at(next) == writable || computer.Within(next, v.workspace) {
 			return "", nil, false
 		}
 		if filepath.IsAbs(to) {
@@ -131,11 +133,6 @@ func (v *view) pins() []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(pins))
-}
-
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	return dir != "" && (path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/"))
 }
 
 // resolved resolves the links in as much of a path as exists.

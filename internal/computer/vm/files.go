@@ -109,7 +109,7 @@ func (c *machine) change(op, name string, followLast bool, do func(computer.File
 	if err != nil {
 		return err
 	}
-	shared := func(dir string) bool { return within(path.Clean(name), dir) }
+	shared := func(dir string) bool { return computer.Within(path.Clean(name), dir) }
 	if p.root == "" && slices.ContainsFunc(c.spec.Share, shared) ||
 		p.root != "" && (p.hidden || c.spec.ReadOnly || mirror.Rules{Protect: c.terms().Protect}.Forbids(p.name)) {
 		return &fs.PathError{Op: op, Path: name, Err: syscall.EROFS}

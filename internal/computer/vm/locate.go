@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/computer/vm/keeper"
 	"github.com/dogged/dogged/internal/computer/vm/mirror"
 )
@@ -29,14 +30,14 @@ func (c *machine) locate(name string, followLast bool) (place, error) {
 	}
 	for rest := strings.Split(name, "/"); len(rest) > 0; {
 		next := path.Join(at, rest[0])
-		if rest = rest[1:]; !within(next, dir) && !within(dir, next) {
+		if rest = rest[1:]; !computer.Within(next, dir) && !computer.Within(dir, next) {
 			return place{}, nil
 		}
 		if c.hides(next) {
 			return place{root: dir, name: strings.TrimPrefix(next, dir+"/"), hidden: true}, nil
 		}
 		target, err := os.Readlink(next)
-		if err != nil || within(dir, next) || len(rest) == 0 && !followLast {
+		if err != nil || computer.Within(dir, next) || len(rest) == 0 && !followLast {
 			at = next
 			continue
 		}
@@ -47,7 +48,7 @@ func (c *machine) locate(name string, followLast bool) (place, error) {
 			at = "/"
 		}
 	}
-	if !within(at, dir) {
+	if !computer.Within(at, dir) {
 		return place{}, nil
 	}
 	return place{root: dir, name: path.Clean("." + strings.TrimPrefix(at, dir))}, nil

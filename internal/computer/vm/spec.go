@@ -16,12 +16,8 @@ import (
 // systemFolders cannot be replaced by the host's without breaking the machine.
 var systemFolders = []string{"/bin", "/dev", "/etc", "/lib", "/lib64", "/proc", "/run", "/sbin", "/sys", "/tmp", "/usr/bin", "/usr/lib", "/var/lib"}
 
-func within(path, dir string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
-}
-
 func isSystem(dir string) bool {
-	return slices.ContainsFunc(systemFolders, func(system string) bool { return within(system, dir) })
+	return slices.ContainsFunc(systemFolders, func(system string) bool { return computer.Within(system, dir) })
 }
 
 func checkSpec(spec computer.Spec) error {
@@ -47,7 +43,7 @@ func adapt(spec computer.Spec) computer.Spec {
 	// Two copies must not overlap, or each would undo the other.
 	var share []string
 	for _, path := range slices.Sorted(slices.Values(spec.Share)) {
-		overlaps := func(other string) bool { return within(path, other) || within(other, path) }
+		overlaps := func(other string) bool { return computer.Within(path, other) || computer.Within(other, path) }
 		if !overlaps(spec.Dir) && !slices.ContainsFunc(share, overlaps) && !isSystem(path) && !slices.Contains(spec.Hide, path) {
 			share = append(share, path)
 		}
@@ -55,7 +51,7 @@ func adapt(spec computer.Spec) computer.Spec {
 	spec.Share = share
 	if spec.ReadOnly { // elsewhere there is no folder to listen in
 		spec.Network.Sockets = slices.DeleteFunc(slices.Clone(spec.Network.Sockets), func(socket string) bool {
-			return within(socket, spec.Dir) || !within(socket, "/run") && !within(socket, "/var/run") && !within(socket, "/tmp")
+			return computer.Within(socket, spec.Dir) || !computer.Within(socket, "/run") && !computer.Within(socket, "/var/run") && !computer.Within(socket, "/tmp")
 		})
 	}
 	spec.Env = slices.DeleteFunc(slices.Clone(spec.Env), func(pair string) bool { return isOfHost(pair, spec) })
@@ -69,9 +65,9 @@ func isOfHost(pair string, spec computer.Spec) bool {
 		slices.ContainsFunc([]string{"LC_", "LD_", "XDG_", "DOGGED_TAG_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
 		return true
 	}
-	if !filepath.IsAbs(value) || within(value, spec.Dir) ||
-		slices.ContainsFunc(spec.Share, func(shared string) bool { return within(value, shared) }) ||
-		slices.ContainsFunc(spec.Network.Sockets, func(socket string) bool { return within(socket, value) }) {
+	if !filepath.IsAbs(value) || computer.Within(value, spec.Dir) ||
+		slices.ContainsFunc(spec.Share, func(shared string) bool { return computer.Within(value, shared) }) ||
+		slices.ContainsFunc(spec.Network.Sockets, func(socket string) bool { return computer.Within(socket, value) }) {
 		return false
 	}
 	_, err := os.Stat(value)

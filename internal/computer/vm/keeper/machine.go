@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/yamux"
 
+	"github.com/dogged/dogged/internal/computer/guest"
 	"github.com/dogged/dogged/internal/computer/image"
 	"github.com/dogged/dogged/internal/computer/vm/mirror"
 	"github.com/dogged/dogged/internal/computer/vm/monitor"
@@ -82,7 +83,7 @@ func (m *machine) run(kernel string, start func(monitor.Monitor, context.Context
 	link, err := start(m.monitor, ctx)
 	if err == nil {
 		m.link = link
-		m.mux, err = yamux.Client(link, wire.Multiplexing())
+		m.mux, err = yamux.Client(link, guest.Multiplexing())
 	}
 	if err == nil {
 		err = m.greet("", nil)

@@ -42,7 +42,7 @@ type resident struct {
 
 // serve serves one keeper, and closes the link.
 func (r *resident) serve(link io.ReadWriteCloser) error {
-	mux, err := yamux.Server(link, wire.Multiplexing())
+	mux, err := yamux.Server(link, guest.Multiplexing())
 	if err != nil {
 		return err
 	}

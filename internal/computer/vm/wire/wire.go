@@ -9,10 +9,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"syscall"
-	"time"
 
-	"github.com/hashicorp/yamux"
+	"github.com/dogged/dogged/internal/computer/guest"
 )
 
 const largestMessage = 1 << 20
@@ -42,16 +40,6 @@ func Receive(r io.Reader, value any) error {
 	return json.Unmarshal(data, value)
 }
 
-// Multiplexing configures the streams between a keeper and its resident.
-func Multiplexing() *yamux.Config {
-	config := yamux.DefaultConfig()
-	config.EnableKeepAlive = false // an idle machine does nothing
-	config.StreamOpenTimeout = 0
-	config.ConnectionWriteTimeout = 2 * time.Minute
-	config.LogOutput = io.Discard
-	return config
-}
-
 // Splice copies both ways until either ends, and closes both.
 func Splice(a, b io.ReadWriteCloser) {
 	ended := make(chan struct{}, 2)
@@ -68,17 +56,10 @@ func Splice(a, b io.ReadWriteCloser) {
 
 // Pair returns the two ends of a socket: one to use, and one to give to a child.
 func Pair() (ours *net.UnixConn, theirs *os.File, err error) {
-	syscall.ForkLock.RLock()
-	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err == nil {
-		syscall.CloseOnExec(fds[0])
-		syscall.CloseOnExec(fds[1])
-	}
-	syscall.ForkLock.RUnlock()
+	file, theirs, err := guest.SocketPair()
 	if err != nil {
-		return nil, nil, os.NewSyscallError("socketpair", err)
+		return nil, nil, err
 	}
-	file, theirs := os.NewFile(uintptr(fds[0]), "ours"), os.NewFile(uintptr(fds[1]), "theirs")
 	defer file.Close()
 	conn, err := net.FileConn(file)
 	if err != nil {
