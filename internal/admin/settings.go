@@ -21,8 +21,6 @@ var editable = slices.Concat([]string{"model"}, ofModel, []string{
 	"max_usd", "max_tokens", "max_rounds", "max_time", "daily_usd", "check_timeout",
 })
 
-var choices = map[string][]string{"computer": {"sandbox", "host", "container", "vm"}, "review": {"model", "all", "person", "off"}}
-
 // maxSettingBytes is far more than any model's name or address.
 const maxSettingBytes = 2000
 
@@ -34,7 +32,7 @@ func (a *Admin) Settings() (api.Settings, error) {
 	}
 	out, defaults := api.Settings{Path: c.Path()}, defaultsOf(c)
 	for _, key := range editable {
-		s := api.Setting{Key: key, Saved: c.InFile(key).Text, Default: defaults[key], Value: defaults[key], Choices: choices[key]}
+		s := api.Setting{Key: key, Saved: c.InFile(key).Text, Default: defaults[key], Value: defaults[key], Choices: setup.Choices[key]}
 		given := c.Get(key)
 		if given.Layer != config.Unset {
 			s.Value = given.Text

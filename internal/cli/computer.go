@@ -15,8 +15,8 @@ import (
 
 	"github.com/dogged/dogged/internal/computer/image"
 	"github.com/dogged/dogged/internal/computer/vm"
-	"github.com/dogged/dogged/internal/config"
 	"github.com/dogged/dogged/internal/output"
+	"github.com/dogged/dogged/internal/setup"
 )
 
 func (a *app) computerCommand() *cobra.Command {
@@ -49,7 +49,7 @@ func (a *app) computerBuildCommand() *cobra.Command {
 			// An interrupted build removes its draft.
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			built, err := image.Build(ctx, imageFolder(a.config), recipe, os.Stderr)
+			built, err := image.Build(ctx, setup.ImageFolder(a.config), recipe, os.Stderr)
 			if err != nil {
 				return err
 			}
@@ -63,13 +63,6 @@ func (a *app) computerBuildCommand() *cobra.Command {
 	flags.StringSliceVar(&recipe.Packages, "package", nil, "add these Debian `packages`")
 	flags.StringVar(&recipe.Mirror, "mirror", "", "use the Debian archive at this `URL`")
 	return command
-}
-
-func imageFolder(c *config.Config) string {
-	if dir := c.Get("image").Text; dir != "" {
-		return dir
-	}
-	return image.Folder(c.Home)
 }
 
 // A machine is a virtual machine in Dogged's home.

@@ -17,7 +17,6 @@ import (
 	"github.com/dogged/dogged/internal/daemon"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model/catalog"
-	"github.com/dogged/dogged/internal/project"
 	"github.com/dogged/dogged/internal/report"
 	"github.com/dogged/dogged/internal/setup"
 )
@@ -118,7 +117,7 @@ func (a *app) examineReview(context.Context) (string, error) {
 }
 
 func (a *app) examineProject(context.Context) (string, error) {
-	p := project.Open(a.config.Home, a.dir)
+	p := a.thisProject()
 	settings, err := p.Settings()
 	lines := []string{fmt.Sprintf("%d allowed, %s passed in, %s", len(settings.Allow),
 		report.Plural(len(settings.Env), "variable"), report.Plural(len(settings.Setup), "set-up command"))}

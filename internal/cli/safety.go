@@ -11,7 +11,6 @@ import (
 	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/computer/egress"
 	"github.com/dogged/dogged/internal/event"
-	"github.com/dogged/dogged/internal/project"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/setup"
 )
@@ -37,7 +36,7 @@ func (a *app) project() (api.Project, error) {
 		}
 		given.Allow = append(given.Allow, grant.String())
 	}
-	if files, _ := project.Open(a.config.Home, a.dir).Untrusted(); len(files) > 0 { // a failure is met when the settings are read
+	if files, _ := a.thisProject().Untrusted(); len(files) > 0 { // a failure is met when the settings are read
 		fmt.Fprintf(os.Stderr, "%s is ignored until you have read it and run `dogged trust`.\n", strings.Join(files, ", "))
 	}
 	return given, nil

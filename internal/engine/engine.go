@@ -73,7 +73,7 @@ func (e *Engine) Create(ctx context.Context, n NewSession) (string, error) {
 		}
 		n.Commands = append(slices.Clip(n.Commands), goal)
 	}
-	secrets, err := e.Vault.For(DefaultAgent).Names()
+	secrets, err := e.Vault.For(vault.DefaultAgent).Names()
 	if err != nil {
 		return "", err
 	}

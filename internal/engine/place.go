@@ -8,10 +8,8 @@ import (
 	"github.com/dogged/dogged/internal/contract"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/vault"
 )
-
-// DefaultAgent is the agent of every session.
-const DefaultAgent = "default"
 
 // Place is what a session asks of its computer.
 type Place struct {
@@ -27,12 +25,12 @@ type Place struct {
 // visitorsPlace is for someone who is not the session's driver. A name of its own
 // keeps the computer from ending the driver's processes when it closes.
 func visitorsPlace(s event.SessionCreated) Place {
-	return Place{Computer: s.Settings.Computer, Session: newID(), Agent: DefaultAgent, Dir: s.Dir, Gate: &Gate{}}
+	return Place{Computer: s.Settings.Computer, Session: newID(), Agent: vault.DefaultAgent, Dir: s.Dir, Gate: &Gate{}}
 }
 
 func driversPlace(s *session.State, gate *Gate) Place {
 	p := Place{
-		Computer: s.Settings.Computer, Session: s.ID, Agent: DefaultAgent, Dir: s.Dir,
+		Computer: s.Settings.Computer, Session: s.ID, Agent: vault.DefaultAgent, Dir: s.Dir,
 		ReadOnly: s.Planning || s.Role == event.Judge, Gate: gate,
 	}
 	// The host could not hold it, and opening that anew would end its processes for nothing.

@@ -12,12 +12,17 @@ import (
 	"github.com/dogged/dogged/internal/model/catalog"
 )
 
+// Choices are the values that the safeguards can have, by their settings' keys.
+var Choices = map[string][]string{
+	"computer": {event.Sandbox, event.Host, event.Container, event.VM},
+	"review":   {event.ReviewByModel, event.ReviewAll, event.ReviewByPerson, event.ReviewOff},
+}
+
 // safeguards reads the settings that say how far the agent is trusted.
 func safeguards(c *config.Config, s *event.Settings) error {
 	var errs [3]error
-	s.Computer, errs[0] = config.Parse(c.Get("computer"), event.Sandbox, config.OneOf(event.Sandbox, event.Host, event.Container, event.VM))
-	s.Review, errs[1] = config.Parse(c.Get("review"), event.ReviewByModel,
-		config.OneOf(event.ReviewByModel, event.ReviewAll, event.ReviewByPerson, event.ReviewOff))
+	s.Computer, errs[0] = config.Parse(c.Get("computer"), event.Sandbox, config.OneOf(Choices["computer"]...))
+	s.Review, errs[1] = config.Parse(c.Get("review"), event.ReviewByModel, config.OneOf(Choices["review"]...))
 	s.Unattended, errs[2] = config.Parse(c.Get("unattended"), false, func(text string) (bool, error) {
 		on, err := strconv.ParseBool(text)
 		if err != nil {
