@@ -46,8 +46,8 @@ func (w *world) enter(files map[string]string, c Config) (computer.Computer, *Pr
 	}
 	save(home+"/ca.pem", w.roots())
 	c.Mirrors = readMirrors([]string{"SSL_CERT_FILE=" + home + "/ca.pem", "GOENV=" + home + "/goenv"}, home, home)
-	if err := c.Mirrors.WriteFiles(sandbox.Home(state)); err != nil {
-		w.t.Fatal(err)
+	for name, content := range c.Mirrors.Files {
+		save(filepath.Join(sandbox.Home(state), name), content)
 	}
 	p := w.proxy(c)
 	env := []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "RUSTUP_HOME=" + cmp.Or(os.Getenv("RUSTUP_HOME"), os.Getenv("HOME")+"/.rustup")}

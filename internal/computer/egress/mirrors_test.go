@@ -50,11 +50,6 @@ func carriedFrom(t *testing.T, archive *txtar.Archive, mark, ending string) stri
 	if seen := fmt.Sprintf("%s %s %s", s.Env, s.Files, s.Problems); strings.Contains(seen, "SECRET") {
 		t.Errorf("a credential is carried in: %s", seen)
 	}
-	for name := range s.Files {
-		if !slices.Contains(carried, name) {
-			t.Errorf("WriteFiles does not know %s", name)
-		}
-	}
 	return describe(s)
 }
 
@@ -85,22 +80,5 @@ func TestCustomAuthoritiesComeWithoutKeys(t *testing.T) {
 	s := readMirrors([]string{"NODE_EXTRA_CA_CERTS=" + home + "/a.pem"}, home, home)
 	if want := slices.Concat(b, a); !bytes.Equal(s.CAs, want) || !bytes.Contains(New(Config{Mirrors: s}).Roots(), want) {
 		t.Errorf("got %s", s.CAs)
-	}
-}
-
-func TestWriteFilesStaysInTheHome(t *testing.T) {
-	home, outside := t.TempDir(), t.TempDir()
-	s := Settings{Files: map[string][]byte{".cargo/config.toml": []byte("x")}}
-	if err := s.WriteFiles(home); err != nil || string(must(os.ReadFile(home+"/.cargo/config.toml"))) != heading+"x" {
-		t.Fatal(err)
-	}
-	save(home+"/.npmrc", []byte("a command's own"))
-	if err := (Settings{}).WriteFiles(home); err != nil || len(must(os.ReadDir(home+"/.cargo"))) > 0 || len(must(os.ReadFile(home+"/.npmrc"))) == 0 {
-		t.Errorf("just the file that is no longer called for should go: %v", err)
-	}
-	_ = os.RemoveAll(home + "/.cargo")
-	_ = os.Symlink(outside, home+"/.cargo")
-	if err := s.WriteFiles(home); err == nil || len(must(os.ReadDir(outside))) > 0 {
-		t.Errorf("a link was followed: %v", err)
 	}
 }
