@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/contract"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/session"
@@ -48,6 +49,12 @@ func (d *Driver) runSetup(ctx context.Context, a session.RunSetup) error {
 	run := contract.Run(ctx, d.computer, event.Check{Command: a.Command}, contract.RunOptions{
 		Timeout: setupTimeout, Room: setupRoom, SaveAs: d.outputPath(), KeepProcesses: true,
 	})
+	if p := d.state.Goal.Preparation; run.Passed && p.Done+1 == len(p.Commands) {
+		// Admitting the goal left this open, since the set-up might install them.
+		if err := needPrograms(ctx, d.computer, d.state.Goal.Contract); err != nil {
+			run.Passed, run.Stopped, run.Problem = false, ctx.Err() != nil, err.Error()
+		}
+	}
 	note, refused := d.explain(run.Output, !run.Passed)
 	ran := event.SetupRan{Command: a.Command, Stopped: run.Stopped, Output: run.Output + note, Refused: refused, Took: end()}
 	if !run.Passed {
@@ -55,6 +62,14 @@ func (d *Driver) runSetup(ctx context.Context, a session.RunSetup) error {
 	}
 	d.fact(event.Runtime, ran)
 	return nil
+}
+
+func needPrograms(ctx context.Context, c computer.Computer, goal event.Contract) error {
+	programs, err := contract.Complete(c, &goal)
+	if err != nil {
+		return err
+	}
+	return contract.NeedPrograms(ctx, c, programs)
 }
 
 func (d *Driver) outputPath() string {

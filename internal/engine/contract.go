@@ -30,7 +30,7 @@ func (e *Engine) admit(ctx context.Context, c computer.Computer, draft *event.Co
 		return err
 	}
 	if settings, _ := e.Project(c.Dir()); len(settings.Setup) > 0 { // a failure is met when the goal is driven
-		programs = nil // the set-up may well install them
+		programs = nil // the set-up may well install them, and runSetup looks afterwards
 	}
 	if err := contract.NeedPrograms(ctx, c, programs); err != nil {
 		return err
