@@ -12,8 +12,8 @@ import (
 type Computer interface {
 	Files
 
-	// Start runs a command in the workspace with no standard input and no
-	// terminal. The process outlives ctx, which bounds only the start.
+	// Start runs a command in the workspace with no terminal. The process outlives
+	// ctx, which bounds only the start.
 	Start(ctx context.Context, cmd Command) (Process, error)
 
 	// Busy reports whether Close would end a process. It starts nothing, and is cheap.
@@ -57,6 +57,17 @@ type Command struct {
 	// Output receives standard output and standard error, interleaved, from one
 	// goroutine. Nothing is written to it once the process is done.
 	Output io.Writer
+	// Dialogue, if set, is for a program that speaks a protocol. Output then receives
+	// standard output alone. Any other command has no standard input.
+	Dialogue *Dialogue
+}
+
+// Dialogue is the further streams of a command that Dogged talks to.
+type Dialogue struct {
+	// Input is read until it ends or fails, which the caller must see to.
+	Input io.Reader
+	// Errors receives standard error, perhaps while Output is being written to.
+	Errors io.Writer
 }
 
 // Process is a started command.

@@ -12,7 +12,8 @@ func (v *Vault) Wrap(c computer.Computer) computer.Computer { return v.For(Defau
 
 // Wrap returns a computer whose commands see, as $NAME, the secrets that the agent has
 // when they start: the value, or the placeholder of one that is limited to hosts. In
-// their output every secret is masked, whoever's it is. Files are left as they are.
+// their output every secret is masked, whoever's it is. Files are left as they are,
+// and so is a dialogue, whose caller masks what it has decoded.
 func (w *View) Wrap(c computer.Computer) computer.Computer {
 	return &maskingComputer{Computer: c, view: w}
 }
@@ -31,7 +32,7 @@ func (c *maskingComputer) Start(ctx context.Context, cmd computer.Command) (comp
 	for name, s := range all.of(c.view.agent) {
 		cmd.Env = append(cmd.Env, name+"="+s.forCommands())
 	}
-	if len(all.secrets) == 0 || cmd.Output == nil {
+	if len(all.secrets) == 0 || cmd.Output == nil || cmd.Dialogue != nil {
 		return c.Computer.Start(ctx, cmd)
 	}
 

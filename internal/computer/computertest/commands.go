@@ -1,7 +1,10 @@
 package computertest
 
 import (
+	"bufio"
 	"context"
+	"errors"
+	"io"
 	"strings"
 
 	"github.com/dogged/dogged/internal/computer"
@@ -20,6 +23,30 @@ func testOutputAndStatus(f *fixture) {
 func testNoInput(f *fixture) {
 	f.wantOutput("read line || echo no input", "no input\n")
 	f.wantOutput("(: </dev/tty) 2>/dev/null || echo no terminal", "no terminal\n")
+}
+
+func testDialogue(f *fixture) {
+	input, say := io.Pipe()
+	heard, output := io.Pipe()
+	var complaints strings.Builder
+	p, err := f.c.Start(f.Context(), computer.Command{
+		Script: `echo starting >&2; read -r line; echo "got $line"; wc -c | tr -d ' '; exit 3`,
+		Output: output, Dialogue: &computer.Dialogue{Input: input, Errors: &complaints},
+	})
+	f.must(err)
+	lines := bufio.NewScanner(heard)
+	_, err = io.WriteString(say, "one\n")
+	if f.must(err); !lines.Scan() || lines.Text() != "got one" {
+		f.Fatalf("the first answer is %q", lines.Text())
+	}
+	_, err = say.Write(make([]byte, 1_000_000))
+	if f.must(errors.Join(err, say.Close())); !lines.Scan() || lines.Text() != "1000000" {
+		f.Fatalf("the second answer is %q", lines.Text())
+	}
+	if <-p.Done(); p.ExitCode() != 3 || complaints.String() != "starting\n" {
+		f.Errorf("exit status %d and errors %q", p.ExitCode(), complaints.String())
+	}
+	f.wantOutput("echo next", "next\n")
 }
 
 func testEnv(f *fixture) {

@@ -27,6 +27,7 @@ func Run(t *testing.T, open Opener) {
 	for name, test := range map[string]func(*fixture){
 		"output and exit status":        testOutputAndStatus,
 		"no input and no terminal":      testNoInput,
+		"a dialogue":                    testDialogue,
 		"a command's own environment":   testEnv,
 		"odd scripts":                   testOddScripts,
 		"all output arrives":            testAllOutputArrives,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"sync"
 
 	"github.com/dogged/dogged/internal/computer"
 )
@@ -29,7 +30,7 @@ func (c *clerk) serve() {
 		if receive(c.stream, &r, largestRequest) != nil {
 			return
 		}
-		if answer := c.answer(&r); send(c.stream, &answer) != nil {
+		if answer := c.answer(&r); send(c.stream, &answer) != nil || r.op == opConverse {
 			return
 		}
 	}
@@ -38,7 +39,7 @@ func (c *clerk) serve() {
 // answer returns the last reply to a request.
 func (c *clerk) answer(r *request) reply {
 	switch r.op {
-	case opStart:
+	case opStart, opConverse:
 		return c.run(r)
 	case opEnd:
 		if p, ok := c.seat.processes.LoadAndDelete(r.number); ok {
@@ -86,28 +87,35 @@ func (c *clerk) answer(r *request) reply {
 }
 
 func (c *clerk) run(r *request) reply {
-	out := &printer{stream: c.stream, announced: make(chan struct{})}
-	p, err := c.seat.Start(context.Background(), computer.Command{Script: string(r.data), Env: r.env, Output: out})
+	out := printer{stream: c.stream, turn: new(sync.Mutex)}
+	cmd := computer.Command{Script: string(r.data), Env: r.env, Output: out}
+	if r.op == opConverse {
+		cmd.Dialogue = &computer.Dialogue{Input: c.stream, Errors: printer{c.stream, out.turn, standardError}}
+	}
+	out.turn.Lock() // the id is sent first
+	p, err := c.seat.Start(context.Background(), cmd)
 	if err != nil {
 		return failed(err)
 	}
 	id := int(c.seat.lastID.Add(1))
 	c.seat.processes.Store(id, p)
 	_ = send(c.stream, &reply{number: id, more: true}) // the process outlives a dropped connection
-	close(out.announced)
+	out.turn.Unlock()
 	<-p.Done()
 	return reply{number: p.ExitCode()}
 }
 
-// A printer sends a command's output, once its id has been sent.
+// A printer sends one of a command's outputs.
 type printer struct {
-	stream    io.Writer
-	announced chan struct{}
+	stream io.Writer
+	turn   *sync.Mutex
+	number int
 }
 
-func (p *printer) Write(data []byte) (int, error) {
-	<-p.announced
-	return len(data), send(p.stream, &reply{data: data, more: true})
+func (p printer) Write(data []byte) (int, error) {
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	return len(data), send(p.stream, &reply{data: data, number: p.number, more: true})
 }
 
 func informed(info fs.FileInfo, err error) reply {

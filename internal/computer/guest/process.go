@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -40,46 +41,63 @@ func (c *Computer) Start(ctx context.Context, cmd computer.Command) (computer.Pr
 	if err != nil {
 		return nil, err
 	}
-	answer, err := call.exchangeUntil(ctx, request{op: opStart, data: []byte(cmd.Script), env: cmd.Env}, func(late reply) {
-		if p, err := follow(call, late, nil); err == nil {
+	start, unheard := request{op: opStart, data: []byte(cmd.Script), env: cmd.Env}, computer.Command{}
+	if cmd.Dialogue != nil {
+		start.op, unheard.Dialogue = opConverse, &computer.Dialogue{Input: strings.NewReader("")}
+	}
+	answer, err := call.exchangeUntil(ctx, start, func(late reply) {
+		if p, err := follow(call, late, unheard); err == nil {
 			p.End()
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	return follow(call, answer, cmd.Output)
+	return follow(call, answer, cmd)
 }
 
 // follow returns the process that a first reply announces.
-func follow(c call, first reply, output io.Writer) (computer.Process, error) {
+func follow(c call, first reply, cmd computer.Command) (computer.Process, error) {
+	release := c.release
+	if cmd.Dialogue != nil {
+		release = func() { c.stream.Close() } // it carries no further request
+	}
 	if err := first.err(); err != nil {
-		c.release()
+		release()
 		return nil, err
 	}
-	if output == nil {
-		output = io.Discard
+	output, complaints := cmp.Or(cmd.Output, io.Discard), io.Discard
+	if d := cmd.Dialogue; d != nil {
+		complaints = cmp.Or(d.Errors, io.Discard)
+		_ = c.stream.SetWriteDeadline(time.Time{}) // never fails
+		go func() {
+			defer c.stream.Close()            // for writing only
+			_, _ = io.Copy(c.stream, d.Input) // a command need not read it all
+		}()
 	}
 	p := &process{call: c, id: first.number, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
-		p.code = p.relay(output)
+		p.code = p.relay(output, complaints, release)
 	}()
 	return p, nil
 }
 
-// relay copies the output, and returns the exit status.
-func (p *process) relay(output io.Writer) int {
+// relay copies the outputs, and returns the exit status.
+func (p *process) relay(output, complaints io.Writer, release func()) int {
 	for {
-		answer, err := p.call.receive(time.Time{})
-		if err != nil {
+		// A writer that fails must not stall the command.
+		switch answer, err := p.call.receive(time.Time{}); {
+		case err != nil:
 			return 128 + int(syscall.SIGKILL)
-		}
-		if !answer.more {
-			p.call.release()
+		case !answer.more:
+			release()
 			return answer.number
+		case answer.number == standardError:
+			_, _ = complaints.Write(answer.data)
+		default:
+			_, _ = output.Write(answer.data)
 		}
-		_, _ = output.Write(answer.data) // a writer that fails must not stall the command
 	}
 }
 

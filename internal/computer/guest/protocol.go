@@ -82,7 +82,12 @@ const (
 	opAbort // takes the place of one of those
 	opSymlink
 	opRemove
+	// opConverse is opStart for a dialogue. All that follows it on its stream is the
+	// command's input, and a reply with the number standardError holds its errors.
+	opConverse
 )
+
+const standardError = 2
 
 type request struct {
 	op     op

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -20,7 +21,7 @@ type process struct {
 	tag     string
 	group   *group
 	started time.Time
-	relay   *relay
+	relays  []*relay
 
 	once sync.Once
 	done chan struct{}
@@ -43,18 +44,44 @@ func (c *Computer) launch(cmd computer.Command, tag string) (*process, error) {
 	shell.Stdout, shell.Stderr = printed, printed
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // a new group, and no terminal
 	p := &process{tag: tag, started: time.Now(), done: make(chan struct{})}
+	p.relays = append(p.relays, startRelay(output, cmd.Output)) // which ends with its pipe if the start fails
+	if cmd.Dialogue != nil {
+		release, err := p.converse(shell, cmd.Dialogue)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+	}
 	if err := startScript(shell, cmd.Script); err != nil {
-		output.Close()
 		return nil, err
 	}
 	p.group = c.groups.add(shell.Process.Pid)
-	p.relay = startRelay(output, cmd.Output)
 	go func() {
 		_ = shell.Wait() // the status is in ProcessState
 		p.group.leaderExited()
 		p.finish(exitCode(shell.ProcessState))
 	}()
 	return p, nil
+}
+
+// converse gives the shell pipes for its input and its errors. Once it has started,
+// release closes this process's copies of its ends.
+func (p *process) converse(shell *exec.Cmd, d *computer.Dialogue) (release func(), err error) {
+	stdin, input, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	complaints, stderr, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, stdin.Close(), input.Close())
+	}
+	shell.Stdin, shell.Stderr = stdin, stderr
+	p.relays = append(p.relays, startRelay(complaints, d.Errors))
+	go func() {
+		defer input.Close()
+		_, _ = io.Copy(input, d.Input) // a command need not read it all
+	}()
+	return func() { stdin.Close(); stderr.Close() }, nil
 }
 
 // startScript passes the script as an argument, or through a pipe if it is too long.
@@ -89,7 +116,9 @@ func exitCode(state *os.ProcessState) int {
 
 func (p *process) finish(code int) {
 	p.once.Do(func() {
-		p.relay.finish()
+		for _, r := range p.relays {
+			r.finish()
+		}
 		p.code = code
 		close(p.done)
 	})

@@ -22,8 +22,12 @@ func (c *machine) Start(ctx context.Context, cmd computer.Command) (computer.Pro
 	go func() {
 		defer close(p.done)
 		<-inner.Done()
-		if err := p.sync(); cmd.Output != nil && c.life.Err() == nil {
-			c.tell(cmd.Output, err)
+		remarks := cmd.Output
+		if cmd.Dialogue != nil {
+			remarks = cmd.Dialogue.Errors
+		}
+		if err := p.sync(); remarks != nil && c.life.Err() == nil {
+			c.tell(remarks, err)
 		}
 	}()
 	return p, nil
