@@ -5,9 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"syscall"
 
@@ -101,7 +99,7 @@ func (p Project) files() (files []File) {
 		if resolve(filepath.Join(p.dir, filepath.Dir(name))) == p.home {
 			continue // the owner's own file, which only looks like a repository's
 		}
-		data, err := readWithin(p.dir, name)
+		data, err := ReadWithin(p.dir, name, maxFileBytes)
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 			continue
 		}
@@ -113,29 +111,6 @@ func (p Project) files() (files []File) {
 		files = append(files, f)
 	}
 	return files
-}
-
-// readWithin reads what a stranger may have put there: it follows no link out of dir,
-// and waits for no pipe.
-func readWithin(dir, name string) ([]byte, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, errors.New("this is not a regular file")
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("the file is over %d kB; move long commands to a script", maxFileBytes>>10)
-	}
-	return data, err
 }
 
 func (p Project) decode(f File) (s Settings, err error) {
