@@ -14,6 +14,7 @@ import (
 	"github.com/dogged/dogged/internal/prompt"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/store"
+	"github.com/dogged/dogged/internal/tool"
 	"github.com/dogged/dogged/internal/tool/shell"
 	"github.com/dogged/dogged/internal/tool/toolbox"
 )
@@ -27,6 +28,7 @@ type Driver struct {
 	// These are opened when an action first needs them.
 	computer computer.Computer
 	tools    *toolbox.Box
+	kits     []tool.Kit
 	shell    *shell.Shell
 	clients  map[string]model.Client
 	place    Place    // that the computer was opened for
@@ -112,17 +114,22 @@ func (d *Driver) advance(ctx context.Context, next func(*session.State, time.Tim
 func (d *Driver) perform(ctx context.Context, action session.Action) error {
 	switch a := action.(type) {
 	case session.Deliver:
+		d.brief(ctx)
 		d.decide(event.Runtime, prompt.Delivery(a, d.engine.Now()))
 	case session.Notify:
 		return d.notify(ctx, a)
 	case session.Record:
 		d.decide(event.Runtime, a.Events...)
+	case session.Keep:
+		return d.keepLesson(ctx, a)
 	case session.StartRound:
+		d.brief(ctx)
 		d.decide(event.Runtime, prompt.Round(d.state))
 	case session.Tell:
 		d.decide(event.Runtime, prompt.Notice(d.state, a.Notice, d.engine.Now()))
 	case session.Compact:
 		d.decide(event.Runtime, prompt.Compaction(d.state, d.history, a.Summary))
+		d.brief(ctx)
 	case session.HandOff:
 		d.handOff(a)
 	case session.Recover:

@@ -22,14 +22,16 @@ import (
 func (e *Engine) agentTools(c computer.Computer, id string) (*toolbox.Box, *shell.Shell) {
 	sh, masked := shell.New(c, e.Store.OutputDir(id)), e.Vault.MaskFiles(c)
 	return &toolbox.Box{
-		Core:   []tool.Tool{sh.Tool(), files.Read(masked), files.Write(c), files.Edit(c), search.New(masked), goal.Tool(), card.Tool(masked)},
-		Extras: append(sh.Extras(), sleep.Tool(c, e.Now), goal.Revert(), goal.Set(), card.Plan(c), card.SendDraft(), card.AllowHost()),
+		Core:   []tool.Tool{sh.Tool(), files.Read(masked), files.Write(c), files.Edit(c), search.New(masked), trusted(goal.Tool()), trusted(card.Tool(masked))},
+		Extras: append(sh.Extras(), trusted(sleep.Tool(c, e.Now)), goal.Revert(), trusted(goal.Set()), card.Plan(c), card.SendDraft(), trusted(card.AllowHost())),
 	}, sh
 }
 
-// ownWords names the tools whose results hold only the runtime's own words. A
-// nameless one only explains a call.
-var ownWords = []string{"", "goal", "set_goal", "send_to_user", "allow_host", "sleep"}
+// trusted marks a tool whose results hold only the runtime's own words.
+func trusted(t tool.Tool) tool.Tool {
+	t.Trusted = true
+	return t
+}
 
 func judgeTools(c computer.Files, criteria []string) *toolbox.Box {
 	return &toolbox.Box{Core: []tool.Tool{files.Read(c), search.New(c), goal.Findings(criteria)}}
@@ -43,6 +45,9 @@ func (d *Driver) openTools(ctx context.Context) error {
 		d.tools = judgeTools(d.engine.Vault.MaskFiles(d.computer), d.state.Goal.Contract.Criteria)
 	} else {
 		d.tools, d.shell = d.engine.agentTools(d.computer, d.state.ID)
+	}
+	for _, kit := range d.openKits() {
+		d.tools.Add(kit)
 	}
 	return nil
 }
@@ -58,7 +63,7 @@ func readOnly(t tool.Tool, args string) tool.Tool {
 			return t
 		}
 	}
-	return tool.Tool{Effect: tool.Read, Run: func(context.Context, tool.Call) tool.Result {
+	return tool.Tool{Effect: tool.Read, Trusted: true, Run: func(context.Context, tool.Call) tool.Result {
 		return typed.Fail(fmt.Errorf("%s was not run, because plan mode is on: %w", t.Name, refusal))
 	}}
 }

@@ -3,13 +3,13 @@ package engine
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/dogged/dogged/internal/check"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/prompt"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/tool"
 	"github.com/dogged/dogged/internal/tool/typed"
@@ -59,6 +59,10 @@ func (d *Driver) runTools(ctx context.Context, a session.RunTools) error {
 		ended := d.toolEnded(run, finished)
 		ended.Took, took = took, 0 // calls that ran together share their time
 		request, _ := run.result.Request.(session.Request)
+		if lesson, ok := request.(session.Learn); ok {
+			lesson.Text = d.engine.Vault.Mask(lesson.Text)
+			request = lesson
+		}
 		d.outcome(func() { d.answerTool(ended, request) })
 	}
 	return nil
@@ -70,6 +74,8 @@ func (d *Driver) answerTool(ended event.ToolEnded, request session.Request) {
 		granted, err := d.state.Grant(request)
 		if d.decide(event.Model, granted...); err != nil {
 			ended.Result.Text, ended.Result.Failed = typed.Fail(err).Text, true
+		} else if _, learns := request.(session.Learn); learns {
+			ended.Result.Text = prompt.Learning(granted[0])
 		}
 	}
 	d.decide(event.Tool, ended)
@@ -122,7 +128,7 @@ func (d *Driver) toolEnded(run *toolRun, finished bool) event.ToolEnded {
 		}
 		result.Images = append(result.Images, stored)
 	}
-	ended := event.ToolEnded{Result: result, Untrusted: !slices.Contains(ownWords, run.tool.Name)}
+	ended := event.ToolEnded{Result: result, Untrusted: !run.tool.Trusted, Private: run.tool.Private}
 	if finished {
 		ended.Fingerprint = check.Fingerprint(strings.ReplaceAll(result.Text, run.call.ID, ""))
 	}

@@ -15,6 +15,8 @@ type Card struct {
 	Plan    *Plan    `json:"plan,omitempty"`
 	// Proposal is set on an approval that the runtime carries out itself.
 	Proposal *Proposal `json:"proposal,omitempty"`
+	// Lesson is set on an approval of something to keep, and on word that it could not be kept.
+	Lesson *Lesson `json:"lesson,omitempty"`
 	// Host is set on an approval of network access, and Command then names what was kept from it.
 	// Without Host, Command is exactly what runs once it is approved.
 	Host    string `json:"host,omitempty"`
@@ -22,7 +24,7 @@ type Card struct {
 }
 
 // FromRuntime reports whether the runtime sent the card, and itself acts on the answer.
-func (c Card) FromRuntime() bool { return c.Proposal != nil || c.Command != "" }
+func (c Card) FromRuntime() bool { return c.Proposal != nil || c.Lesson != nil || c.Command != "" }
 
 // HoldsCall reports whether a tool call waits for the card's answer.
 func (c Card) HoldsCall() bool { return c.Command != "" && c.Host == "" }

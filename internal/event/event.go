@@ -59,7 +59,8 @@ var bodies = byName(
 	CardSent{}, CardAnswered{}, CardClosed{}, Notified{}, DraftUsed{},
 	GoalSet{}, GoalEdited{}, LimitsSet{}, GoalPaused{}, GoalResumed{}, GoalCleared{}, GoalEnding{}, GoalStopped{},
 	RoundStarted{}, TurnEnded{}, Claimed{},
-	Told{}, Compacted{}, CallStarted{}, CallEnded{}, CallFailed{}, ToolStarted{}, ToolEnded{},
+	Briefed{}, Compacted{}, CompactionAsked{}, HistoryKept{}, Learned{}, Kept{},
+	Told{}, CallStarted{}, CallEnded{}, CallFailed{}, ToolStarted{}, ToolEnded{},
 	ReviewRequested{}, Reviewed{}, Forgone{}, SetupSet{}, SetupStarted{}, SetupRan{},
 	CheckStarted{}, CheckEnded{}, Snapshotted{}, Undone{}, JudgeStarted{}, JudgeEnded{},
 )
@@ -148,6 +149,8 @@ func Message(body Body) *model.Message {
 		return model.Say(b.Text, b.Images...)
 	case Delivered:
 		return model.Say(b.Text, b.Images...)
+	case Briefed:
+		return model.Say(b.Text)
 	case Compacted:
 		return model.Say(b.Text, b.Images...)
 	case CallEnded:

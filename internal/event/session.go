@@ -28,6 +28,7 @@ type Role string
 const (
 	Agent Role = "agent"
 	Judge Role = "judge"
+	Child Role = "child" // a sub-agent
 )
 
 // Settings are how a session works, whatever its goal.

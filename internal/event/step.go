@@ -28,12 +28,6 @@ const (
 	Summarise   Notice = "summarise"
 )
 
-// Compacted replaces the whole history with one message.
-type Compacted struct {
-	Text   string        `json:"text"`
-	Images []model.Image `json:"images,omitempty"`
-}
-
 // Purpose says what a model call is for.
 type Purpose string
 
@@ -92,13 +86,12 @@ type ToolEnded struct {
 	Took        time.Duration `json:"took_ns"`
 	// Untrusted means that the result can hold text from files, programs or the network.
 	Untrusted bool `json:"untrusted,omitempty"`
+	// Private means that it can hold the owner's private memory.
+	Private bool `json:"private,omitempty"`
 }
 
 // Type implements Body.
 func (Told) Type() string { return "told" }
-
-// Type implements Body.
-func (Compacted) Type() string { return "compacted" }
 
 // Type implements Body.
 func (CallStarted) Type() string { return "call_started" }

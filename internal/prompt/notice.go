@@ -42,3 +42,11 @@ func modeNotice(planning bool) string {
 		`tools {"name":"plan","arguments":{"title":"","summary":"","objective":"","scope":["globs that may change"],` +
 		`"constraints":[""],"steps":[""],"checks":["commands that exit 0 once it is done"]}}`
 }
+
+// Learning is the result of a call that asked for a lesson to be kept, given what the rules made of it.
+func Learning(granted event.Body) string {
+	if _, saved := granted.(event.Learned); saved {
+		return "Saved."
+	}
+	return "The owner has been asked, and it is saved only if they approve. Go on meanwhile."
+}

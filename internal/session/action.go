@@ -28,6 +28,9 @@ type Deliver struct {
 // Notify alerts the owner to a pending card, after Notified.
 type Notify struct{ Card event.Card }
 
+// Keep writes a lesson down: Kept.
+type Keep struct{ Lesson event.Lesson }
+
 // Record appends events that follow from the rules alone.
 type Record struct{ Events []event.Body }
 
@@ -89,6 +92,7 @@ type HandOff struct{ Reason, Text string }
 func (Idle) action()       {}
 func (Deliver) action()    {}
 func (Notify) action()     {}
+func (Keep) action()       {}
 func (Record) action()     {}
 func (Recover) action()    {}
 func (StartRound) action() {}

@@ -69,6 +69,8 @@ func (c Answer) consequences(s *State, card event.Card) ([]event.Body, error) {
 		return nil, nil
 	case card.Kind == event.PlanCard:
 		return []event.Body{event.ModeSet{Mode: event.WorkMode}}, nil
+	case card.Lesson != nil:
+		return []event.Body{event.Learned{Lesson: *card.Lesson}}, nil
 	case p == nil:
 		return nil, nil
 	case p.Limits != nil:

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,7 +34,7 @@ func (c *Cards) apply(body event.Body) {
 	switch b := body.(type) {
 	case event.CardSent:
 		if b.Card.Kind.NeedsAnswer() {
-			c.Pending = append(c.Pending, PendingCard{Card: b.Card, Blocks: b.Card.Proposal == nil})
+			c.Pending = append(c.Pending, PendingCard{Card: b.Card, Blocks: b.Card.Proposal == nil && b.Card.Lesson == nil})
 		}
 	case event.CardAnswered:
 		if c.find(b.Card).Kind == event.DraftCard && b.Decision == event.Approve {
@@ -118,7 +119,7 @@ func (c *Cards) close(kind event.CardKind, reason string) []event.Body {
 // closeProposals closes what the runtime asked about the goal as it was.
 func (c *Cards) closeProposals(except string) []event.Body {
 	return c.closeIf(func(card event.Card) bool {
-		return card.FromRuntime() && !card.HoldsCall() && card.ID != except
+		return card.FromRuntime() && !card.HoldsCall() && card.Lesson == nil && card.ID != except
 	}, "the goal has changed since")
 }
 
@@ -135,6 +136,9 @@ func Gist(card event.Card) string {
 		return "plan awaiting review: " + card.Plan.Title
 	case event.PaymentCard:
 		return fmt.Sprintf("pay %s to %s", card.Payment.Amount, card.Payment.Payee)
+	}
+	if l := card.Lesson; l != nil && card.Kind.NeedsAnswer() {
+		return fmt.Sprintf("approve a change to the %ss: %s", l.Kind, firstLine(cmp.Or(l.Name, l.Text, l.Old)))
 	}
 	if card.HoldsCall() {
 		return fmt.Sprintf("approve the command `%s`", firstLine(card.Command))

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"maps"
+
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
 )
@@ -23,6 +25,9 @@ type Context struct {
 	Images   int
 	// ImageBytes matters because services bound a request's size as well as its tokens.
 	ImageBytes int
+
+	// Topics has a digest of each that the model has been briefed on.
+	Topics map[string]string
 
 	Compaction compaction
 	Summary    string
@@ -57,9 +62,15 @@ func (c *Context) Likely() int { return c.Reported + c.New.Bytes/3 + c.New.Token
 func (c *Context) canShrink() bool { return c.Replies > 0 || c.Inputs > 1 }
 
 func (c *Context) apply(body event.Body) {
-	switch body.(type) {
+	switch b := body.(type) {
 	case event.RoundStarted, event.Delivered, event.Compacted:
 		c.Inputs++
+	case event.Briefed:
+		if c.Topics == nil {
+			c.Topics = map[string]string{}
+		}
+		maps.Copy(c.Topics, b.Topics)
+		maps.DeleteFunc(c.Topics, func(_, digest string) bool { return digest == "" })
 	}
 	if message := event.Message(body); message != nil {
 		c.add(message)

@@ -47,6 +47,9 @@ func (s *State) Tidy(now time.Time) Action {
 	case s.Goal != nil && s.Goal.Files.AgentAtWork && !s.agentWorks(now):
 		return Snapshot{event.AfterWork}
 	}
+	if len(s.Lessons) > 0 {
+		return Keep{Lesson: s.Lessons[0]}
+	}
 	if closed := s.outdatedCards(); closed != nil {
 		return record(closed...)
 	}

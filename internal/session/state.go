@@ -16,7 +16,7 @@ import (
 
 // CheckpointVersion names the shape of State and the behaviour of Apply. Raise it
 // with any change to either, and stored checkpoints are folded afresh.
-const CheckpointVersion = 3
+const CheckpointVersion = 4
 
 // State is the fold of a log. The zero State is that of the empty log. All of it
 // survives a round trip through JSON, which is how it is checkpointed.
@@ -43,6 +43,7 @@ type State struct {
 	Inbox   Inbox
 	Cards   Cards
 	Trust   Trust
+	Lessons []event.Lesson // that are still to be written down
 	Context Context
 	Service Service
 
@@ -61,6 +62,7 @@ func (s *State) Apply(e event.Event) {
 	s.Trust.apply(e.Body, &s.Inbox, &s.Cards)
 	s.Inbox.apply(e.Body, &s.Cards)
 	s.Cards.apply(e.Body)
+	s.applyToLessons(e.Body)
 	s.applyToSession(e)
 	s.applyToWait(e.Body)
 	s.applyToStep(e)

@@ -17,6 +17,12 @@ type Trust struct {
 	// Exposed means that the model has read text that is not from a person here, and
 	// may be following it. A summary can carry that on, so it never ends.
 	Exposed bool
+	// Group means that a member has spoken here, and Private that the history may hold
+	// the owner's private memory. No work is done while both are set.
+	Group, Private bool
+	// Rules are the owner's sentences that sound like standing rules, oldest first.
+	// Said are their latest sentences of any kind.
+	Rules, Said []string
 	// Requests are the latest things that the owner has said or approved.
 	Requests []string
 	Denials  int      // by the reviewing model, in a row
@@ -33,7 +39,13 @@ func (t *Trust) apply(body event.Body, in *Inbox, cards *Cards) {
 	case event.GoalEdited:
 		t.Exposed = t.Exposed || b.Contract.Attachments != nil
 	case event.ToolEnded:
-		t.Exposed = t.Exposed || b.Untrusted
+		t.Exposed, t.Private = t.Exposed || b.Untrusted, t.Private || b.Private
+	case event.Briefed:
+		t.Exposed, t.Private = t.Exposed || b.Untrusted, t.Private || b.Private
+	case event.Compacted:
+		t.Private = t.Private && !b.Scrubbed
+	case event.MessageReceived:
+		t.Group = t.Group || b.From.Source() == event.Member
 	case event.CheckEnded:
 		t.Exposed = true
 	case event.Delivered:
@@ -41,6 +53,7 @@ func (t *Trust) apply(body event.Body, in *Inbox, cards *Cards) {
 			t.hear(*in.find(id))
 		}
 	case event.CardAnswered:
+		t.Group = t.Group || b.From.Source() == event.Member
 		if host := cards.find(b.Card).Host; host != "" && b.Decision != event.Decline && !slices.Contains(t.Hosts, host) {
 			t.Hosts = append(t.Hosts, host)
 		}
@@ -58,6 +71,9 @@ func (t *Trust) hear(it Item) {
 	t.Exposed = t.Exposed || it.From.Outside != "" || it.Attachments != nil
 	if !it.From.Owner {
 		return
+	}
+	if it.Answers == nil || it.Answers.Kind != event.DraftCard { // whose text is the agent's
+		t.heed(it.Text)
 	}
 	request := it.Text
 	if card := it.Answers; card != nil {

@@ -30,6 +30,11 @@ const (
 type Tool struct {
 	model.ToolSpec
 	Effect Effect
+	// Trusted means that its results hold only the runtime's own words, and Private
+	// that they are for the owner alone.
+	Trusted, Private bool
+	// Describe, if set, stands in for a Description and Schema that must be fetched.
+	Describe func(ctx context.Context) Result
 	// Commands, if set, returns the shell commands that a call with these arguments
 	// has run, now or later, so that they can be reviewed first.
 	Commands func(args string) []string

@@ -27,6 +27,16 @@ var description string
 type Box struct {
 	Core   []tool.Tool
 	Extras []tool.Tool // the model learns of these only when it asks
+
+	finders []func(name string) (tool.Tool, bool)
+}
+
+// Add makes a kit's tools extras.
+func (b *Box) Add(kit tool.Kit) {
+	b.Extras = append(b.Extras, kit.Tools...)
+	if kit.Find != nil {
+		b.finders = append(b.finders, kit.Find)
+	}
 }
 
 // Specs is the tool list that the model is sent.
@@ -59,7 +69,7 @@ func (b Box) Resolve(call model.Call) (tool.Tool, string) {
 	}
 	t := b.find(args.Name)
 	if t.Name != "" && (args.Arguments == nil || string(args.Arguments) == "null") {
-		return answer(typed.Text("%s\nArguments: %s", t.Description, t.Schema)), ""
+		return describe(t), ""
 	}
 	// Some models send the object as a string of JSON.
 	var quoted string
@@ -77,11 +87,23 @@ func (b Box) find(wanted string) tool.Tool {
 		}
 		names = append(names, t.Name)
 	}
+	for _, find := range b.finders {
+		if t, ok := find(wanted); ok {
+			return t
+		}
+	}
 	advice := ""
 	if slices.Contains(names, "shell") { // small models take programs for tools
 		advice = `. To run a program, call shell with {"command":"..."}`
 	}
 	return answer(typed.Fail(fmt.Errorf("there is no tool %q; there are %s%s", wanted, strings.Join(names, ", "), advice)))
+}
+
+func describe(t tool.Tool) tool.Tool {
+	if t.Describe == nil {
+		return answer(typed.Text("%s\nArguments: %s", t.Description, t.Schema))
+	}
+	return tool.Tool{Effect: tool.Read, Run: func(ctx context.Context, _ tool.Call) tool.Result { return t.Describe(ctx) }}
 }
 
 func (b Box) list() tool.Result {
@@ -95,5 +117,5 @@ func (b Box) list() tool.Result {
 
 // answer is a nameless tool that only says something.
 func answer(result tool.Result) tool.Tool {
-	return tool.Tool{Effect: tool.Read, Run: func(context.Context, tool.Call) tool.Result { return result }}
+	return tool.Tool{Effect: tool.Read, Trusted: true, Run: func(context.Context, tool.Call) tool.Result { return result }}
 }

@@ -506,6 +506,16 @@ export declare namespace event {
     size: number;
   }
 
+  /** Briefed appends the topics that are new to the model, or have changed: the owner's rules, memory, skills and connectors. */
+  interface Briefed extends event.header {
+    type: "briefed";
+    text: string;
+    /** Topics has a digest of each one's text, or "" for one that is gone. */
+    topics: Record<string, string>;
+    untrusted?: boolean;
+    private?: boolean;
+  }
+
   /** CallEnded is the model's reply. */
   interface CallEnded extends event.header {
     type: "call_ended";
@@ -552,6 +562,8 @@ export declare namespace event {
     plan?: event.Plan;
     /** Proposal is set on an approval that the runtime carries out itself. */
     proposal?: event.Proposal;
+    /** Lesson is set on an approval of something to keep, and on word that it could not be kept. */
+    lesson?: event.Lesson;
     /** Host is set on an approval of network access, and Command then names what was kept from it. Without Host, Command is exactly what runs once it is approved. */
     host?: string;
     command?: string;
@@ -652,6 +664,15 @@ export declare namespace event {
     type: "compacted";
     text: string;
     images?: model.Image[];
+    /** Scrubbed means that it leaves out whatever could hold the owner's private memory. */
+    scrubbed?: boolean;
+  }
+
+  /** CompactionAsked is the owner's order to compact at the next chance. */
+  interface CompactionAsked extends event.header {
+    type: "compaction_asked";
+    /** what the summary should dwell on */
+    focus?: string;
   }
 
   /** Contract is what a goal asks for, and how that is proven. */
@@ -699,6 +720,7 @@ export declare namespace event {
 
   /** Event is one entry of a log. */
   type Event =
+    | event.Briefed
     | event.CallEnded
     | event.CallFailed
     | event.CallStarted
@@ -710,6 +732,7 @@ export declare namespace event {
     | event.Claimed
     | event.Commanded
     | event.Compacted
+    | event.CompactionAsked
     | event.Delivered
     | event.DraftUsed
     | event.Forgone
@@ -720,10 +743,13 @@ export declare namespace event {
     | event.GoalResumed
     | event.GoalSet
     | event.GoalStopped
+    | event.HistoryKept
     | event.Hosted
     | event.JudgeEnded
     | event.JudgeStarted
+    | event.Kept
     | event.Labelled
+    | event.Learned
     | event.LimitsSet
     | event.MessageEdited
     | event.MessageReceived
@@ -824,6 +850,14 @@ export declare namespace event {
     refused?: boolean;
   }
 
+  /** HistoryKept gives up a compaction, and drops nothing. */
+  interface HistoryKept extends event.header {
+    type: "history_kept";
+    reason: string;
+    /** by the owner, who is then shown the reason */
+    asked?: boolean;
+  }
+
   /** Hosted hands a session to the server. */
   interface Hosted extends event.header {
     type: "hosted";
@@ -843,12 +877,37 @@ export declare namespace event {
     judge: string;
   }
 
+  /** Kept says that the oldest lesson that was Learned has been written, or why it could not be. */
+  interface Kept extends event.header {
+    type: "kept";
+    failure?: string;
+  }
+
   /** Labelled says how a session is listed. */
   interface Labelled extends event.header {
     type: "labelled";
     title: string;
     archived?: boolean;
   }
+
+  /** Learned is the intent to keep a lesson that was approved, or needed no approval. */
+  interface Learned extends event.header {
+    type: "learned";
+    lesson: event.Lesson;
+  }
+
+  /** Lesson is something that the agent would have all its sessions take on trust. */
+  interface Lesson {
+    kind: event.LessonKind;
+    /** of a skill */
+    name?: string;
+    /** Text replaces Old, if that is set. With no Text, Old is forgotten. */
+    text?: string;
+    old?: string;
+  }
+
+  /** LessonKind says where a lesson is kept. */
+  type LessonKind = "fact" | "rule" | "skill";
 
   /** Limits bound a goal's totals. Zero means no limit of that kind. */
   interface Limits {
@@ -1001,7 +1060,7 @@ export declare namespace event {
   type Reviewer = "rule" | "model" | "person" | "runtime";
 
   /** Role says what a session is for. */
-  type Role = "agent" | "judge";
+  type Role = "agent" | "judge" | "child";
 
   /** RoundStarted opens a turn for the goal with the runtime's message. */
   interface RoundStarted extends event.header {
@@ -1125,6 +1184,8 @@ export declare namespace event {
     took_ns: number;
     /** Untrusted means that the result can hold text from files, programs or the network. */
     untrusted?: boolean;
+    /** Private means that it can hold the owner's private memory. */
+    private?: boolean;
   }
 
   /** ToolStarted is the intent to run a tool call. */

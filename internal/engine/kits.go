@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/guard"
+	"github.com/dogged/dogged/internal/prompt"
+	"github.com/dogged/dogged/internal/tool"
+)
+
+// openKits makes the session's kits when they are first needed. A judge has none,
+// since the agent could have written what is in them.
+func (d *Driver) openKits() []tool.Kit {
+	if d.kits == nil && d.state.Role != event.Judge {
+		d.kits = []tool.Kit{
+			d.rulesKit(),
+		}
+	}
+	return d.kits
+}
+
+func (d *Driver) closeKits() {
+	for _, kit := range d.kits {
+		if kit.Close != nil {
+			kit.Close()
+		}
+	}
+	d.kits = nil
+}
+
+// brief stages whatever has changed since the model was last briefed.
+func (d *Driver) brief(ctx context.Context) {
+	var topics []tool.Topic
+	for _, kit := range d.openKits() {
+		if kit.Brief != nil {
+			topics = append(topics, kit.Brief(ctx)...)
+		}
+	}
+	for i := range topics {
+		topics[i].Text = d.engine.Vault.Mask(topics[i].Text)
+	}
+	if briefed, isNews := prompt.Briefing(d.state, topics); isNews {
+		d.decide(event.Runtime, briefed)
+	}
+}
+
+func (d *Driver) rulesKit() tool.Kit {
+	return tool.Kit{Brief: func(context.Context) []tool.Topic {
+		rules, _ := guard.LoadRules(d.engine.Store.Home()) // while they cannot be read, no command runs
+		return []tool.Topic{prompt.Rules(rules.Notes)}
+	}}
+}

@@ -1,0 +1,26 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/session"
+)
+
+func (d *Driver) keepLesson(ctx context.Context, a session.Keep) error {
+	if err := d.commit(ctx); err != nil {
+		return err
+	}
+	err := d.keep(a.Lesson)
+	d.outcome(func() { d.decide(event.Runtime, d.state.Kept(err)...) })
+	return nil
+}
+
+// keep writes a lesson down. A crash repeats it, so doing it twice must be as doing it once.
+func (d *Driver) keep(lesson event.Lesson) error {
+	switch lesson.Kind {
+	default:
+		return fmt.Errorf("this release cannot keep a %s; upgrade Dogged", lesson.Kind)
+	}
+}
