@@ -15,9 +15,9 @@ const prefix = "github.com/dogged/dogged/internal/"
 
 // floors lists packages from the ground up. "x/*" is every package below x.
 var floors = [][]string{
-	{"atomicfile", "awake", "computer", "computer/*", "config", "listfile", "model", "model/*", "output", "picture", "textfile", "tool", "typescript", "workspace", "workspace/*"},
+	{"atomicfile", "awake", "computer", "computer/*", "config", "listfile", "model", "model/*", "output", "picture", "textfile", "tool", "typescript", "words", "workspace", "workspace/*"},
 	{"event", "session", "session/*"},
-	{"api", "check", "contract", "guard", "project", "prompt", "report", "skill", "store", "tool/*", "usage", "users", "vault"},
+	{"api", "check", "contract", "guard", "memory", "project", "prompt", "report", "skill", "store", "tool/*", "usage", "users", "vault"},
 	{"engine"},
 	{"runner"},
 	{"admin", "cli", "cli/*", "client", "daemon", "demo", "provision", "desk", "serve", "server", "service", "setup", "slash"},

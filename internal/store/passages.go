@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/words"
 )
 
 // passageOf returns the text that an event gives search, under a key that is empty
@@ -61,6 +62,6 @@ func indexText(ctx context.Context, tx *sql.Tx, session string, e event.Event) e
 	if _, err := tx.ExecContext(ctx, `INSERT INTO passages (session, key, text) VALUES (?, ?, ?)`, session, key, text); err != nil {
 		return err
 	}
-	_, err := tx.ExecContext(ctx, `INSERT INTO passage_words (rowid, words) VALUES (last_insert_rowid(), ?)`, strings.Join(words(text), " "))
+	_, err := tx.ExecContext(ctx, `INSERT INTO passage_words (rowid, words) VALUES (last_insert_rowid(), ?)`, words.Fold(text))
 	return err
 }

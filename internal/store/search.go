@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 	"time"
+
+	"github.com/dogged/dogged/internal/words"
 )
 
 // Query selects sessions that people started.
@@ -24,7 +26,7 @@ func (s *Store) Search(ctx context.Context, q Query) (list []Summary, err error)
 	}
 	if strings.TrimSpace(q.Text) == "" {
 		list, err = summaries(ctx, s.readers, where+newestFirst, append(args, q.Limit)...)
-	} else if wanted := phrases(q.Text); len(wanted) > 0 {
+	} else if wanted := words.Phrases(q.Text); len(wanted) > 0 {
 		list, err = s.searchText(ctx, wanted, where, append(args, q.Limit))
 	}
 	return list, s.explain(err)
@@ -51,7 +53,7 @@ func (s *Store) searchText(ctx context.Context, wanted []string, where string, a
 		if err := rows.Scan(&s.ID, &s.Dir, &s.Title, &updated, &s.Match); err != nil {
 			return nil, err
 		}
-		s.Updated, s.Match = time.UnixMilli(updated), excerpt(s.Match, wanted[0])
+		s.Updated, s.Match = time.UnixMilli(updated), words.Excerpt(s.Match, wanted[0])
 		list = append(list, s)
 	}
 	return list, rows.Err()
