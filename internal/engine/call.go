@@ -19,7 +19,7 @@ func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
 		}
 		call = smaller
 	}
-	started := event.CallStarted{Purpose: call.Purpose, Model: call.Model.ID(), Reserved: call.Worst()}
+	started := d.state.Started(call, d.engine.Now())
 	request := &model.Request{Conversation: d.state.ID, MaxOutput: call.MaxOutput}
 	if call.Room > 0 {
 		request.System, started.Prompt = d.freshPrompt(call)

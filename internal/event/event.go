@@ -61,6 +61,7 @@ var bodies = byName(
 	RoundStarted{}, TurnEnded{}, Claimed{},
 	Briefed{}, Compacted{}, CompactionAsked{}, HistoryKept{}, Learned{}, Kept{},
 	Told{}, CallStarted{}, CallEnded{}, CallFailed{}, ToolStarted{}, ToolEnded{},
+	Typed{}, WarmUpSkipped{}, CacheMissed{},
 	ReviewRequested{}, Reviewed{}, Forgone{}, SetupSet{}, SetupStarted{}, SetupRan{},
 	CheckStarted{}, CheckEnded{}, Snapshotted{}, Undone{}, JudgeStarted{}, JudgeEnded{},
 )

@@ -51,6 +51,10 @@ type CallStarted struct {
 	Reserved Spend   `json:"reserved"`
 	// Prompt is the whole input of a call in a fresh context.
 	Prompt string `json:"prompt,omitempty"`
+	// Lifetime is how long the service is asked to cache the history, if the call sends it.
+	Lifetime time.Duration `json:"lifetime_ns,omitempty"`
+	// Expected is the tokens that it should read from the cache. Its Spend has those that it did.
+	Expected int `json:"expected_cached,omitempty"`
 }
 
 // CallEnded is the model's reply.
@@ -61,10 +65,13 @@ type CallEnded struct {
 	Spend   Spend          `json:"spend"`
 	// Estimated means that the service did not report the input's size.
 	Estimated bool `json:"estimated,omitempty"`
+	// Receipt is what the next call that sends the history is compared with.
+	Receipt model.Receipt `json:"receipt,omitzero"`
 }
 
 // CallFailed is a call that gave no reply.
 type CallFailed struct {
+	Purpose    Purpose       `json:"purpose,omitempty"`
 	Fault      model.Fault   `json:"fault"`
 	Error      string        `json:"error"`
 	RetryAfter time.Duration `json:"retry_after_ns,omitempty"`

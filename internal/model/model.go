@@ -28,6 +28,13 @@ type Request struct {
 	Messages     []*Message
 	// MaxOutput bounds the reply's tokens, reasoning included.
 	MaxOutput int
+
+	// Long asks for the cache's long lifetime.
+	Long bool
+	// WarmUp asks for no reply, only that the prompt be cached. See Caching.Prewarm.
+	WarmUp bool
+	// Previous is the request that this one should extend, if any.
+	Previous Receipt
 }
 
 // ToolSpec describes a tool to the model.
@@ -52,6 +59,12 @@ type Reply struct {
 	// Usage has an Input of zero if the service reported none. An unreported
 	// Output is estimated.
 	Usage Usage
+
+	Receipt Receipt
+	// Differs is the first section in which the request did not extend Request.Previous,
+	// and Diagnosis what the service made of the two. Either may be empty.
+	Differs   Section
+	Diagnosis string
 }
 
 // Stop says why a reply ended.
@@ -85,6 +98,8 @@ type Endpoint struct {
 	Window    int    `json:"window"`          // tokens of input and output together
 	MaxOutput int    `json:"max_output"`      // the most that one call asks for
 	Price     *Price `json:"price,omitempty"` // nil if unknown, which is not free
+
+	Cache Caching `json:"cache,omitzero"`
 }
 
 // ID is the model's name as people write it: PROVIDER/NAME.

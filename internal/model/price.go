@@ -69,6 +69,11 @@ func (p *Price) Worst(input, output int) Money {
 	)
 }
 
+// WorstLong is Worst for a call that asks for the long lifetime.
+func (p *Price) WorstLong(input, output int) Money {
+	return max(p.Worst(input, output), p.Cost(Usage{Input: input, Written: input, WrittenLong: input, Output: output}))
+}
+
 // Money is an amount in billionths of a US dollar, so that sums are exact.
 // In JSON it is a number of dollars.
 type Money int64

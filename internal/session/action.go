@@ -54,6 +54,7 @@ type CallModel struct {
 	MaxOutput int
 	Room      int // bytes for the prompt of a call in a fresh context
 	Time      time.Duration
+	Long      bool // the history is to be cached with the long lifetime
 }
 
 // RunTools runs the first of Calls, or several that only read: ToolStarted, then ToolEnded.

@@ -40,7 +40,11 @@ func (f funds) covers(m model.Endpoint, input, output int) bool {
 }
 
 // fit shrinks a call's output allowance until its worst case is covered.
+// The long lifetime is given up first.
 func (f funds) fit(call CallModel) (CallModel, bool) {
+	if call.Long && call.Worst().USD > f.usd {
+		call.Long = false
+	}
 	tooMuch := sort.Search(call.MaxOutput+1, func(output int) bool { return !f.covers(call.Model, call.Input, output) })
 	call.MaxOutput = tooMuch - 1
 	return call, call.MaxOutput >= MinOutput
@@ -126,28 +130,34 @@ func (s *State) outOfBudget(input int) string {
 
 // Worst is the most that the call can use.
 func (c CallModel) Worst() event.Spend {
-	return event.Spend{
-		USD:   c.Model.Price.Worst(c.Input, c.MaxOutput),
-		Usage: model.Usage{Input: c.Input, Output: c.MaxOutput},
+	price := c.Model.Price.Worst
+	if c.Long {
+		price = c.Model.Price.WorstLong
 	}
+	return event.Spend{USD: price(c.Input, c.MaxOutput), Usage: model.Usage{Input: c.Input, Output: c.MaxOutput}}
 }
 
 // Within shrinks the call to cost at most usd, and reports whether that can be done.
+// A warm-up has no allowance to shrink, and so never can.
 func (c CallModel) Within(usd model.Money) (CallModel, bool) {
 	return funds{usd: usd, tokens: math.MaxInt}.fit(c)
 }
 
 // Ended is the event for the call's reply.
 func (c CallModel) Ended(reply model.Reply, took time.Duration) event.CallEnded {
-	return event.CallEnded{
+	ended := event.CallEnded{
 		Purpose: c.Purpose, Message: reply.Message, Stop: reply.Stop,
 		Spend: c.charge(reply.Usage, took), Estimated: reply.Usage.Input == 0,
 	}
+	if c.Room == 0 {
+		ended.Receipt = reply.Receipt
+	}
+	return ended
 }
 
 // Failed is the event for the call's failure. A rejected request costs nothing.
 func (c CallModel) Failed(err *model.Error, usage model.Usage, took time.Duration) event.CallFailed {
-	failed := event.CallFailed{Fault: err.Fault, Error: err.Message, RetryAfter: err.RetryAfter, Spend: event.Spend{Took: took}}
+	failed := event.CallFailed{Purpose: c.Purpose, Fault: err.Fault, Error: err.Message, RetryAfter: err.RetryAfter, Spend: event.Spend{Took: took}}
 	if err.Billable || usage.Total() > 0 {
 		failed.Spend = c.charge(usage, took)
 	}
@@ -168,6 +178,9 @@ func (c CallModel) charge(usage model.Usage, took time.Duration) event.Spend {
 // OverDailyLimit is what to do when a call does not fit in what is left of
 // the day. Held is the part of the day that other calls have only reserved.
 func (s *State) OverDailyLimit(call CallModel, limit, left, held model.Money, now time.Time) Action {
+	if call.Purpose == event.WarmUp {
+		return record(event.WarmUpSkipped{Reason: "the daily limit cannot cover it"})
+	}
 	if call.Purpose == event.HandOff {
 		return HandOff{Reason: s.Goal.Ending.Reason}
 	}

@@ -32,6 +32,8 @@ func Interrupts(body event.Body, action Action, forGoal bool) Interruption {
 		switch {
 		case !b.From.Owner || b.Queue || isCall && (call.Purpose == event.Summary || call.Purpose == event.Digest):
 			return GoOn // a message could not be heard before there is room for it
+		case isCall && call.Purpose == event.WarmUp:
+			return GoOn // its reply would begin with the same work, and pay for it again
 		case runsTools:
 			return Yield
 		default:

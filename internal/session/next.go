@@ -15,6 +15,8 @@ func (s *State) Next(now time.Time) Action {
 		return action
 	}
 	switch {
+	case !s.Cache.Typed.IsZero():
+		return s.warmUp(now)
 	case s.turnHalted() || s.heldCard() != nil:
 		return Idle{}
 	case s.Asleep():
@@ -85,7 +87,7 @@ func (s *State) lostSteps() []event.Body {
 	if s.Call != nil {
 		lost = true
 		// The service may have done all the work, so the worst case is charged.
-		events = append(events, event.CallFailed{Fault: model.Stopped, Error: "lost in a crash", Spend: s.Call.Reserved})
+		events = append(events, event.CallFailed{Purpose: s.Call.Purpose, Fault: model.Stopped, Error: "lost in a crash", Spend: s.Call.Reserved})
 	}
 	if s.Turn != nil {
 		for _, p := range s.Turn.Pending {

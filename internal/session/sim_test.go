@@ -120,7 +120,7 @@ func (s *sim) screen(call model.Call) (events []event.Body, run bool) {
 func (s *sim) begin(action session.Action) {
 	switch a := action.(type) {
 	case session.CallModel:
-		s.append(event.CallStarted{Purpose: a.Purpose, Model: a.Model.ID(), Reserved: a.Worst()})
+		s.append(s.state.Started(a, s.now))
 	case session.RunCheck:
 		s.append(event.CheckStarted{Check: a.Check})
 	case session.RunSetup:

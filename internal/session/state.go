@@ -46,6 +46,7 @@ type State struct {
 	Lessons []event.Lesson // that are still to be written down
 	Context Context
 	Service Service
+	Cache   Cache
 
 	Spend  event.Spend // in all
 	Errand event.Spend // outside any goal, since a person last spoke
@@ -53,7 +54,10 @@ type State struct {
 
 // Apply folds the log's next event into the state.
 func (s *State) Apply(e event.Event) {
-	s.Seq, s.Updated = e.Seq, e.Time
+	if s.Seq = e.Seq; s.applyToWarmUp(e) {
+		return
+	}
+	s.Updated = e.Time
 	// The parts come first, since they look at what was open when the event came.
 	s.applyToGoal(e)
 	if b, ok := e.Body.(event.Delivered); ok { // not on arrival, since it might be withdrawn
@@ -64,6 +68,7 @@ func (s *State) Apply(e event.Event) {
 	s.Cards.apply(e.Body)
 	s.applyToLessons(e.Body)
 	s.applyToSession(e)
+	s.applyToCache(e)
 	s.applyToWait(e.Body)
 	s.applyToStep(e)
 	s.Context.apply(e.Body)

@@ -49,7 +49,7 @@ func (s *State) nextInTurn(now time.Time) Action {
 	if notice := s.notice(); notice != "" {
 		return Tell{notice}
 	}
-	return s.work()
+	return s.withLifetime(s.work(), now)
 }
 
 // notice is what the model must be told before its next call, if anything.

@@ -19,7 +19,7 @@ import (
 // known are the types whose JSON does not follow from a declaration.
 var known = map[string]string{
 	"string": "string", "bool": "boolean", "any": "unknown",
-	"int": "number", "int64": "number", "float64": "number",
+	"int": "number", "int64": "number", "uint32": "number", "float64": "number",
 	"time.Time": "string", "time.Duration": "number", "json.RawMessage": "unknown",
 }
 

@@ -5,6 +5,7 @@ package catalog
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dogged/dogged/internal/model"
 )
@@ -22,8 +23,10 @@ type preset struct {
 	unlisted size
 	// cache gives the cache prices, as multiples of the input price, that no model
 	// of the provider is known to exceed.
-	cache  cacheFactors
-	quirks Quirks
+	cache cacheFactors
+	// caching is what holds for a model unless the table says otherwise.
+	caching model.Caching
+	quirks  Quirks
 }
 
 type size struct {
@@ -47,6 +50,7 @@ var presets = []preset{
 		keyEnv: "ANTHROPIC_API_KEY", defaultModel: "claude-sonnet-5-5",
 		unlisted: size{Window: 200_000, MaxOutput: 32_000},
 		cache:    cacheFactors{read: 0.1, write: 1.25, writeLong: 2},
+		caching:  model.Caching{Short: 5 * time.Minute, Long: time.Hour, Minimum: 4096, Prewarm: true},
 	},
 	{
 		name: "openai", wire: model.Responses, baseURL: "https://api.openai.com/v1",
@@ -67,12 +71,14 @@ var presets = []preset{
 	{
 		name: "gemini", wire: model.Chat, baseURL: "https://generativelanguage.googleapis.com/v1beta/openai",
 		keyEnv: "GEMINI_API_KEY", defaultModel: "gemini-flash-latest", unlisted: hosted, cache: freeWrites,
-		quirks: Quirks{NeedsSignature: true},
+		caching: model.Caching{Minimum: 4096},
+		quirks:  Quirks{NeedsSignature: true},
 	},
 	{
 		name: "openrouter", wire: model.Chat, baseURL: "https://openrouter.ai/api/v1",
 		keyEnv: "OPENROUTER_API_KEY", defaultModel: "anthropic/claude-sonnet-5.5", unlisted: hosted, cache: paidWrites,
-		quirks: Quirks{RoutingField: "session_id"},
+		quirks:  Quirks{RoutingField: "session_id"},
+		caching: model.Caching{Minimum: 4096}, // the largest among the services behind it
 	},
 	{
 		name: "qwen", wire: model.Chat, baseURL: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",

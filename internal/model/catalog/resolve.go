@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/dogged/dogged/internal/model"
 )
@@ -41,6 +42,8 @@ func Resolve(c Choice) (model.Endpoint, error) {
 		known.size = p.unlisted
 	}
 
+	e.Cache = resolveCaching(p, known)
+
 	var err error
 	if e.BaseURL, err = resolveAddress(cmp.Or(strings.TrimSpace(c.BaseURL), p.baseURL)); err != nil {
 		return model.Endpoint{}, fmt.Errorf("%s: %w", e.ID(), err)
@@ -57,6 +60,15 @@ func Resolve(c Choice) (model.Endpoint, error) {
 		e.Price = new(*known.Price)
 	}
 	return e, nil
+}
+
+func resolveCaching(p preset, known entry) model.Caching {
+	c := p.caching
+	if known.CacheOptions {
+		c = model.Caching{Short: 30 * time.Minute, Long: 12 * time.Hour, Minimum: 1024, Prewarm: true}
+	}
+	c.Minimum = cmp.Or(known.CacheMinimum, c.Minimum)
+	return c
 }
 
 // resolveAddress checks a base URL. Its errors do not repeat the URL, which may

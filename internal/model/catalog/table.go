@@ -23,6 +23,9 @@ type entry struct {
 	AdaptiveThinking bool         `json:"adaptive_thinking"`
 	// Images marks an exception among the models of a text-only provider.
 	Images bool `json:"images"`
+	// CacheMinimum replaces the provider's. CacheOptions marks a model that takes prompt_cache_options.
+	CacheMinimum int  `json:"cache_minimum"`
+	CacheOptions bool `json:"cache_options"`
 }
 
 var table = sync.OnceValue(func() map[string]entry {

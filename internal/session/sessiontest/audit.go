@@ -156,6 +156,9 @@ func (g *budget) seeWork(body event.Body) error {
 		return g.verify(event.Spend{})
 	case event.CallStarted:
 		g.step = cmp.Or(g.turn, &g.goal)
+		if b.Purpose == event.WarmUp && (!g.active || g.planning) {
+			g.step = &g.chat
+		}
 		return g.verify(g.step.spend.Plus(b.Reserved))
 	}
 	return nil

@@ -516,6 +516,18 @@ export declare namespace event {
     private?: boolean;
   }
 
+  /** CacheMissed follows a call that paid again for history that the call before it had sent. */
+  interface CacheMissed extends event.header {
+    type: "cache_missed";
+    cause: event.MissCause;
+    /** Tokens is how much of that history was not read from the cache. */
+    tokens: number;
+    /** Gap is the time between the starts of the two calls. */
+    gap_ns: number;
+    /** Diagnosis is the service's own reason, if it gave one. */
+    diagnosis?: string;
+  }
+
   /** CallEnded is the model's reply. */
   interface CallEnded extends event.header {
     type: "call_ended";
@@ -525,11 +537,14 @@ export declare namespace event {
     spend: event.Spend;
     /** Estimated means that the service did not report the input's size. */
     estimated?: boolean;
+    /** Receipt is what the next call that sends the history is compared with. */
+    receipt?: model.Receipt;
   }
 
   /** CallFailed is a call that gave no reply. */
   interface CallFailed extends event.header {
     type: "call_failed";
+    purpose?: event.Purpose;
     fault: model.Fault;
     error: string;
     retry_after_ns?: number;
@@ -544,6 +559,10 @@ export declare namespace event {
     reserved: event.Spend;
     /** Prompt is the whole input of a call in a fresh context. */
     prompt?: string;
+    /** Lifetime is how long the service is asked to cache the history, if the call sends it. */
+    lifetime_ns?: number;
+    /** Expected is the tokens that it should read from the cache. Its Spend has those that it did. */
+    expected_cached?: number;
   }
 
   /** Card is something for a person to see, and perhaps to answer. It is the only way from the agent to a client. */
@@ -721,6 +740,7 @@ export declare namespace event {
   /** Event is one entry of a log. */
   type Event =
     | event.Briefed
+    | event.CacheMissed
     | event.CallEnded
     | event.CallFailed
     | event.CallStarted
@@ -774,8 +794,10 @@ export declare namespace event {
     | event.ToolEnded
     | event.ToolStarted
     | event.TurnEnded
+    | event.Typed
     | event.Undone
     | event.Waiting
+    | event.WarmUpSkipped
     | event.Woken;
 
   /** File is a path and a word on what happened to it. */
@@ -947,6 +969,9 @@ export declare namespace event {
     id: string;
   }
 
+  /** MissCause is why a call missed the cache. */
+  type MissCause = "settings" | "tools" | "system" | "history" | "expiry" | "diagnosed" | "unexplained";
+
   /** Mode says whether the agent may change anything. */
   type Mode = "work" | "plan";
 
@@ -1020,7 +1045,7 @@ export declare namespace event {
   }
 
   /** Purpose says what a model call is for. */
-  type Purpose = "work" | "summary" | "digest" | "hand_off" | "review";
+  type Purpose = "warm_up" | "work" | "summary" | "digest" | "hand_off" | "review";
 
   /** Reading is a metric's value and the line that it came from. */
   interface Reading {
@@ -1202,6 +1227,11 @@ export declare namespace event {
     failure?: string;
   }
 
+  /** Typed asks for a warm-up: the owner has begun a message, and the cache is cold. */
+  interface Typed extends event.header {
+    type: "typed";
+  }
+
   /** Undone is the intent to put some files back as they are in the Target snapshot. Before is the workspace just before. Redo means that Target precedes an earlier Undone. */
   interface Undone extends event.header {
     type: "undone";
@@ -1227,6 +1257,12 @@ export declare namespace event {
     stamp?: string;
   }
 
+  /** WarmUpSkipped withdraws Typed, when no call follows from it after all. */
+  interface WarmUpSkipped extends event.header {
+    type: "warm_up_skipped";
+    reason: string;
+  }
+
   /** Woken ends the agent's sleep. */
   interface Woken extends event.header {
     type: "woken";
@@ -1244,6 +1280,17 @@ export declare namespace event {
 }
 
 export declare namespace model {
+  /** Caching is how a service keeps a model's prompts. The zero value is a service of which nothing is known. */
+  interface Caching {
+    /** Short is the lifetime that a prompt has anyway, and Long the one that can be asked for, if any. Both count from the start of the last call that used it. */
+    short_ns?: number;
+    long_ns?: number;
+    /** Minimum is the fewest tokens that are kept. */
+    minimum?: number;
+    /** Prewarm means that a prompt can be written to the cache with no reply. */
+    prewarm?: boolean;
+  }
+
   /** Call is a tool call that was received whole. */
   interface Call {
     /** ID is not empty, and is unique within the conversation. */
@@ -1266,6 +1313,7 @@ export declare namespace model {
     max_output: number;
     /** nil if unknown, which is not free */
     price?: model.Price;
+    cache?: model.Caching;
   }
 
   /** Fault classifies a failed call by what can be done about it. */
@@ -1319,6 +1367,20 @@ export declare namespace model {
     large_above?: number;
     large_input_factor?: number;
     large_output_factor?: number;
+  }
+
+  /** Receipt identifies a request that was answered, so that the next can be compared with it. The checksums are of the bytes that were sent, cache markers aside. */
+  interface Receipt {
+    /** ID is the service's name for its reply, if it can compare requests itself. */
+    id?: string;
+    settings: number;
+    tools: number;
+    system: number;
+    history: number;
+    /** Bytes is the length of the encoded history. */
+    bytes: number;
+    /** Shortened means that the service refused the long lifetime, and gave the short one. */
+    shortened?: boolean;
   }
 
   /** Result answers a Call. */
