@@ -12,7 +12,7 @@ type Spec struct {
 	Dir     string // the workspace
 	Session string // a unique id; a computer ends the leftovers of its own session only
 	// State is a folder for what outlives a session, such as caches and disks. It is
-	// one agent's for one workspace, and may not exist yet.
+	// one agent's for one workspace, or in a container for all, and may not exist yet.
 	State string
 
 	// ReadOnly keeps the whole workspace from changing.

@@ -1,9 +1,14 @@
 // Package container runs a computer in podman or docker.
 //
-// What lasts is a system: the folders of an image, copied into volumes that belong to
-// one agent and workspace. Each session runs a container on those volumes for as long
-// as it is awake. Sessions cannot share one, because a container's mounts are fixed
-// when it is made, and they differ in what they may see and change.
+// An agent has one container, which is made once, and started and stopped as its sessions
+// come and go. It has the system, which is the folders of an image copied into volumes,
+// and the loopback.
+//
+// A container's mounts are fixed when it is made, and sessions differ in what they may see
+// and change. So a session enters as in a pod: through a passing container that joins the
+// agent's, and adds only its own mounts and process table. To make those from inside, the
+// agent's container would need CAP_SYS_ADMIN, no AppArmor profile, and every folder that
+// might become a workspace.
 package container
 
 import (
@@ -11,14 +16,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
-	"sync"
-	"time"
 
 	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/computer/guest"
@@ -37,8 +37,11 @@ type Options struct {
 	Guest string
 }
 
+// folder is this package's part of a Spec's State.
+const folder = "container"
+
 // Home is the folder of a Spec's State that commands have as their home.
-func Home(state string) string { return filepath.Join(state, "container", "home") }
+func Home(state string) string { return filepath.Join(state, folder, "home") }
 
 // Probe reports what a container would hold, or why there can be none. It starts none.
 func Probe(ctx context.Context, o Options) (computer.Enforcement, error) {
@@ -63,7 +66,8 @@ func Probe(ctx context.Context, o Options) (computer.Enforcement, error) {
 			"this machine's processes are hidden",
 		},
 		Gaps: []string{
-			"a repository or protected path is guarded only if it existed when the container started",
+			"a repository or protected path is guarded only if it existed when the session woke",
+			"an agent's sessions share its programs, home folder and loopback, so one can reach what another's workspace allows",
 			"a new .git/commondir can send git to other hooks and configuration",
 			"a Unix socket inside the workspace or a shown folder can be reached",
 		},
@@ -89,8 +93,11 @@ func (o Options) guest() (string, error) {
 	return os.Executable()
 }
 
-// The labels of a container.
+// The labels of containers.
 const (
+	agentLabel   = "dogged.agent"  // the agent's container, with its name
+	systemLabel  = "dogged.system" // a session's, with the name of the agent's
+	joinedLabel  = "dogged.joined" // likewise, if it shares the loopback
 	sessionLabel = "dogged.session"
 	holderLabel  = "dogged.holder"
 )
@@ -103,7 +110,7 @@ type container struct {
 	holder string
 }
 
-// Open returns a computer whose container starts when it is first used.
+// Open returns a computer that enters the container of the Spec's State when it is first used.
 func Open(spec computer.Spec, o Options) (computer.Computer, error) {
 	if !filepath.IsAbs(spec.State) {
 		return nil, errors.New("container: the Spec needs an absolute State")
@@ -120,80 +127,4 @@ func Open(spec computer.Spec, o Options) (computer.Computer, error) {
 		return nil, err
 	}
 	return c, nil
-}
-
-// dial starts a container, which lives for as long as the connection.
-func (c *container) dial(ctx context.Context) (io.ReadWriteCloser, error) {
-	program, err := c.opts.guest()
-	if err != nil {
-		return nil, err
-	}
-	if err := c.engine.learn(ctx); err != nil {
-		return nil, err
-	}
-	sys, err := c.engine.system(ctx, c.spec.State, c.opts)
-	if err != nil {
-		return nil, err
-	}
-	mounts, err := planMounts(c.spec, program, sys.Folders)
-	if err != nil {
-		return nil, err
-	}
-	args := slices.Concat(c.engine.runArgs(), sys.mountArgs(), []string{
-		"--interactive", "--label", sessionLabel + "=" + c.spec.Session, "--label", holderLabel + "=" + c.holder,
-	})
-	for _, m := range mounts {
-		args = append(args, "--mount", m.String())
-	}
-	args = append(args, "--entrypoint", guestPath, sys.Image, initArg)
-	conn, err := guest.Spawn(c.engine.command(context.WithoutCancel(ctx), args...))
-	if err != nil {
-		return nil, err
-	}
-	return connection{conn, sync.OnceValue(func() error {
-		err := conn.Close()
-		if err == nil {
-			return nil
-		}
-		// The engine's client may have died before its container.
-		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-		defer cancel()
-		return errors.Join(explain(err), c.remove(ctx, holderLabel+"="+c.holder, ""))
-	})}, nil
-}
-
-type connection struct {
-	io.ReadWriter
-	close func() error
-}
-
-func (c connection) Close() error { return c.close() }
-
-// explain adds the cause to what a system says of a program whose C library it lacks.
-func explain(err error) error {
-	if text := err.Error(); strings.Contains(text, "GLIBC") || strings.Contains(text, guestPath+": no such file") {
-		return fmt.Errorf("%w; this dogged needs a C library that the image lacks, so build it with CGO_ENABLED=0", err)
-	}
-	return err
-}
-
-// EndLeftovers implements computer.Computer. It starts no container.
-func (c *container) EndLeftovers(ctx context.Context) error {
-	return c.remove(ctx, sessionLabel+"="+c.spec.Session, holderLabel+"="+c.holder)
-}
-
-// remove ends the containers that have one label and not the other.
-func (c *container) remove(ctx context.Context, label, except string) error {
-	ids, err := c.engine.labelled(ctx, label)
-	if err != nil || len(ids) == 0 {
-		return err
-	}
-	if except != "" {
-		spared, err := c.engine.labelled(ctx, except)
-		if err != nil {
-			return err
-		}
-		ids = slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(spared, id) })
-	}
-	return c.engine.remove(ctx, ids)
 }

@@ -30,12 +30,10 @@ func TestContract(t *testing.T) {
 }
 
 func TestIsolation(t *testing.T) {
-	o := podman(t)
-	e := must(findEngine(o))
-	must(0, e.learn(t.Context()))
-	filled := must(e.system(t.Context(), newSpec(t).State, o))
+	o, shared := podman(t), filepath.Join(newSpec(t).State, folder)
 	computertest.RunIsolated(t, func(spec computer.Spec) (computer.Computer, error) {
-		if err := errors.Join(os.MkdirAll(Home(spec.State), 0o700), filled.record(spec.State)); err != nil {
+		// Filling a system takes a while, so each State leads to the same one.
+		if err := errors.Join(os.MkdirAll(shared, 0o700), os.MkdirAll(spec.State, 0o700), os.Symlink(shared, filepath.Join(spec.State, folder))); err != nil {
 			return nil, err
 		}
 		return Open(spec, o)
@@ -72,8 +70,8 @@ func TestPackagesLastAndNothingRunsBetweenSessions(t *testing.T) {
 		rm -rf /etc/apt/sources.list.d; echo 'deb [trusted=yes] http://deb.debian.org/ ./' >/etc/apt/sources.list
 		(apt-get update && apt-get install -y greet) >log 2>&1 || cat log
 		echo mine >~/note; greet`, "hello")
-	if err := Reset(t.Context(), spec.State, o); err == nil || containers(t, o, spec) != 1 {
-		t.Fatalf("Reset went ahead under a session (%v)", err)
+	if err := Remove(t.Context(), spec.State, o); err == nil || containers(t, o, spec) != 1 {
+		t.Fatalf("Remove went ahead under a session (%v)", err)
 	}
 	if err := first.Close(); err != nil || containers(t, o, spec) != 0 {
 		t.Fatalf("a container is left after Close (%v)", err)
@@ -85,8 +83,11 @@ func TestPackagesLastAndNothingRunsBetweenSessions(t *testing.T) {
 
 	second.Close()
 	name := readSystem(spec.State).Name
-	if err := Reset(t.Context(), spec.State, o); err != nil || strings.Contains(must(must(findEngine(o)).output(t.Context(), "volume", "ls")), name) {
-		t.Errorf("volumes are left after Reset (%v)", err)
+	if err := Remove(t.Context(), spec.State, o); err != nil || strings.Contains(must(must(findEngine(o)).output(t.Context(), "volume", "ls")), name) {
+		t.Errorf("volumes are left after Remove (%v)", err)
+	}
+	if _, found := Inspect(spec.State); found || len(must(must(findEngine(o)).labelled(t.Context(), agentLabel+"="+name))) != 0 {
+		t.Error("the container is left after Remove")
 	}
 }
 
@@ -188,15 +189,29 @@ func TestTheHostsOwnPathsAreLeftOut(t *testing.T) {
 	}
 }
 
-// BenchmarkWake measures a session's first command and its Close.
+// BenchmarkWake measures a session's first command and its Close, which start and stop
+// the agent's container.
 func BenchmarkWake(b *testing.B) {
 	o, spec := podman(b), newSpec(b)
-	want(b, open(b, spec, o), ":", "")
+	visit(b, spec, o)
 	for b.Loop() {
-		c := open(b, spec, o)
-		want(b, c, ":", "")
-		c.Close()
+		visit(b, spec, o)
 	}
+}
+
+// BenchmarkJoin measures the same while another session keeps the container running.
+func BenchmarkJoin(b *testing.B) {
+	o, spec := podman(b), newSpec(b)
+	want(b, open(b, newSpec(b), o), ":", "")
+	for b.Loop() {
+		visit(b, spec, o)
+	}
+}
+
+func visit(b *testing.B, spec computer.Spec, o Options) {
+	c := open(b, spec, o)
+	want(b, c, ":", "")
+	c.Close()
 }
 
 func BenchmarkCommand(b *testing.B) {

@@ -94,13 +94,27 @@ func (e *engine) name() string {
 // whose files in the workspace would then be the real root's.
 func (e *engine) keepsUser() bool { return !e.rootless && rootIsReal && os.Getuid() != 0 }
 
-// runArgs starts every run: a container with no network, no log and few rights.
-func (e *engine) runArgs() []string {
+// runArgs starts the command line of a container that is removed when it ends.
+func (e *engine) runArgs(join string) []string {
+	return append([]string{"run", "--rm"}, e.confinement(join)...)
+}
+
+// confinement gives a container no log, few rights, and no network but a loopback:
+// that of the container which join names, or else its own.
+func (e *engine) confinement(join string) []string {
 	args := []string{
-		"run", "--rm", "--pull", "never", "--network", "none", "--hostname", "dogged", "--workdir", "/", "--no-healthcheck",
+		"--pull", "never", "--workdir", "/", "--no-healthcheck",
 		"--log-driver", "none", // secrets pass over its standard streams
 		"--cap-drop", "ALL", "--security-opt", "no-new-privileges",
 		"--security-opt", "label=disable", // or SELinux would have the workspace relabelled
+	}
+	if join == "" {
+		args = append(args, "--network", "none")
+	} else {
+		args = append(args, "--network", "container:"+join)
+	}
+	if join == "" || e.isPodman { // docker takes the name from the network, and refuses another
+		args = append(args, "--hostname", "dogged")
 	}
 	if e.keepsUser() {
 		args = append(args, "--user", fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid()))
@@ -124,6 +138,25 @@ func (e *engine) runArgs() []string {
 func (e *engine) labelled(ctx context.Context, label string) ([]string, error) {
 	ids, err := e.output(ctx, "ps", "--all", "--quiet", "--filter", "label="+label)
 	return strings.Fields(ids), err
+}
+
+func (e *engine) running(ctx context.Context, label string) (bool, error) {
+	ids, err := e.output(ctx, "ps", "--quiet", "--filter", "label="+label)
+	return ids != "", err
+}
+
+// removeLabelled removes the containers of one label after another.
+func (e *engine) removeLabelled(ctx context.Context, labels ...string) error {
+	for _, label := range labels {
+		ids, err := e.labelled(ctx, label)
+		if err == nil {
+			err = e.remove(ctx, ids)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // remove ends containers at once. They may be removing themselves meanwhile, so it

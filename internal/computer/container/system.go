@@ -19,26 +19,28 @@ import (
 	"github.com/dogged/dogged/internal/computer/image"
 )
 
-// A system is the part of a container that lasts: a volume for each of an image's top
+// A system is what an agent's container is made of: a volume for each of an image's top
 // folders, which the engine fills from the image. It is recorded in the State.
 type system struct {
-	Name    string   `json:"name"`
+	Name    string   `json:"name"`  // of the container, and the start of each volume's
 	Image   string   `json:"image"` // an id, since a tag can move
 	Folders []string `json:"folders"`
 	// Filled is false while a crash could leave a volume with half of its files.
 	Filled bool `json:"filled"`
+	// Recipe holds the arguments that the container was made with.
+	Recipe []string `json:"recipe,omitempty"`
 }
 
-func (s system) volume(folder string) string { return s.Name + "-" + folder[1:] }
+func (s system) volume(top string) string { return s.Name + "-" + top[1:] }
 
 func (s system) mountArgs() (args []string) {
-	for _, folder := range s.Folders {
-		args = append(args, "--volume", s.volume(folder)+":"+folder)
+	for _, top := range s.Folders {
+		args = append(args, "--volume", s.volume(top)+":"+top)
 	}
 	return args
 }
 
-func recordPath(state string) string { return filepath.Join(state, "container", "system.json") }
+func recordPath(state string) string { return filepath.Join(state, folder, "system.json") }
 
 // readSystem gives the zero system if there is no whole record.
 func readSystem(state string) (s system) {
@@ -56,33 +58,9 @@ func (s system) record(state string) error {
 	return atomicfile.Write(recordPath(state), data)
 }
 
-func lock(ctx context.Context, state string) (*flock.Flock, error) {
-	if err := os.MkdirAll(Home(state), 0o700); err != nil {
-		return nil, err
-	}
-	l := flock.New(filepath.Join(state, "container", "lock"))
-	_, err := l.TryLockContext(ctx, 10*time.Millisecond)
-	return l, err
-}
-
-// system gives the state's system. It makes a new one if the image has changed.
-func (e *engine) system(ctx context.Context, state string, o Options) (system, error) {
-	id, err := e.imageID(ctx, o)
-	if err != nil {
-		return system{}, err
-	}
-	l, err := lock(ctx, state)
-	if err != nil {
-		return system{}, err
-	}
-	defer l.Close()
-	old := readSystem(state)
-	if old.Image == id && old.Filled {
-		return old, nil
-	}
-	_ = e.discard(ctx, old) // a session that is awake may still be using it
-
-	s := system{Name: "dogged-" + strings.ToLower(rand.Text()[:12]), Image: id}
+// newSystem fills volumes from an image, and records them in place of the state's system.
+func (e *engine) newSystem(ctx context.Context, state, id string) (s system, err error) {
+	s = system{Name: "dogged-" + strings.ToLower(rand.Text()[:12]), Image: id}
 	if s.Folders, err = e.topFolders(ctx, id); err != nil {
 		return system{}, err
 	}
@@ -97,7 +75,7 @@ func (e *engine) system(ctx context.Context, state string, o Options) (system, e
 }
 
 func (e *engine) shell(ctx context.Context, id, script string, flags ...string) (string, error) {
-	return e.output(ctx, slices.Concat(e.runArgs(), flags, []string{"--entrypoint", "sh", id, "-c", script})...)
+	return e.output(ctx, slices.Concat(e.runArgs(""), flags, []string{"--entrypoint", "sh", id, "-c", script})...)
 }
 
 var (
@@ -110,8 +88,8 @@ func (e *engine) topFolders(ctx context.Context, id string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the image must be able to run sh: %w", err)
 	}
-	return slices.DeleteFunc(strings.Split(out, "\n"), func(folder string) bool {
-		return slices.Contains(passing, folder) || !folderName.MatchString(folder)
+	return slices.DeleteFunc(strings.Split(out, "\n"), func(top string) bool {
+		return slices.Contains(passing, top) || !folderName.MatchString(top)
 	}), nil
 }
 
@@ -119,36 +97,14 @@ func (e *engine) discard(ctx context.Context, s system) error {
 	if s.Name == "" {
 		return nil
 	}
+	if err := e.removeLabelled(ctx, systemLabel+"="+s.Name, agentLabel+"="+s.Name); err != nil {
+		return err
+	}
 	volumes, err := e.output(ctx, "volume", "ls", "--quiet", "--filter", "name="+s.Name)
 	if err == nil && volumes != "" {
 		_, err = e.output(ctx, append([]string{"volume", "rm"}, strings.Fields(volumes)...)...)
 	}
 	return err
-}
-
-// Reset deletes all that commands have installed for a State, and their home folder.
-// It fails while a session is using them.
-func Reset(ctx context.Context, state string, o Options) error {
-	e, err := findEngine(o)
-	if err != nil {
-		return err
-	}
-	l, err := lock(ctx, state)
-	if err != nil {
-		return err
-	}
-	defer l.Close()
-	if err := e.discard(ctx, readSystem(state)); err != nil {
-		return fmt.Errorf("pause the sessions that use this container first: %w", err)
-	}
-	// Go makes its module cache read-only.
-	_ = filepath.WalkDir(Home(state), func(name string, entry os.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700)
-		}
-		return nil
-	})
-	return errors.Join(os.RemoveAll(recordPath(state)), os.RemoveAll(Home(state)))
 }
 
 // image gives the image's name and, if it is Dogged's own, the archive to import it from.

@@ -37,7 +37,7 @@ func (v view) covered() []string {
 
 // cover makes an empty stand-in for a path, with places to mount what is shown below it.
 func (v view) cover(state, path string) (string, error) {
-	cover := filepath.Join(state, "container", "covers", fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))))
+	cover := filepath.Join(state, folder, "covers", fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))))
 	for _, original := range append([]string{path}, v.shown...) {
 		if below, ok := strings.CutPrefix(original, path); ok && computer.Within(original, path) {
 			if err := makeBlank(cover+below, original); err != nil {

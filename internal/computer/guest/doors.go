@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,7 +11,10 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // doors are the guest's listeners for the host's ports and sockets. An address can be
@@ -77,16 +81,24 @@ func (e exit) String() string {
 	return "localhost:" + strconv.Itoa(e.port)
 }
 
+// sharing lets guests that have one loopback, as in a container, listen for the same port.
+// Whichever gets a connection passes it to the same place.
+var sharing = net.ListenConfig{Control: func(_, _ string, socket syscall.RawConn) error {
+	var err error
+	failure := socket.Control(func(fd uintptr) { err = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_REUSEPORT, 1) })
+	return errors.Join(failure, err)
+}}
+
 func (e exit) listen() ([]net.Listener, error) {
 	if e.socket != "" {
 		return listenAtPath(e.socket)
 	}
 	port := strconv.Itoa(e.port)
-	four, err := net.Listen("tcp4", "127.0.0.1:"+port)
+	four, err := sharing.Listen(context.Background(), "tcp4", "127.0.0.1:"+port)
 	if err != nil {
 		return nil, err
 	}
-	if six, err := net.Listen("tcp6", "[::1]:"+port); err == nil {
+	if six, err := sharing.Listen(context.Background(), "tcp6", "[::1]:"+port); err == nil {
 		return []net.Listener{four, six}, nil
 	}
 	return []net.Listener{four}, nil
