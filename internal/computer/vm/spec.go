@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/dogged/dogged/internal/computer"
@@ -54,24 +53,8 @@ func adapt(spec computer.Spec) computer.Spec {
 			return computer.Within(socket, spec.Dir) || !computer.Within(socket, "/run") && !computer.Within(socket, "/var/run") && !computer.Within(socket, "/tmp")
 		})
 	}
-	spec.Env = slices.DeleteFunc(slices.Clone(spec.Env), func(pair string) bool { return isOfHost(pair, spec) })
+	spec.Env = spec.ForeignEnv("LD_", "XDG_")
 	return spec
-}
-
-// isOfHost reports whether a variable describes the host, or names a path that only the host has.
-func isOfHost(pair string, spec computer.Spec) bool {
-	name, value, _ := strings.Cut(pair, "=")
-	if slices.Contains([]string{"PATH", "HOME", "USER", "LOGNAME", "SHELL", "TMPDIR", "PWD", "OLDPWD", "HOSTNAME", "LANG", "LANGUAGE"}, name) ||
-		slices.ContainsFunc([]string{"LC_", "LD_", "XDG_", "DOGGED_TAG_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
-		return true
-	}
-	if !filepath.IsAbs(value) || computer.Within(value, spec.Dir) ||
-		slices.ContainsFunc(spec.Share, func(shared string) bool { return computer.Within(value, shared) }) ||
-		slices.ContainsFunc(spec.Network.Sockets, func(socket string) bool { return computer.Within(socket, value) }) {
-		return false
-	}
-	_, err := os.Stat(value)
-	return err == nil
 }
 
 // terms also protects what protected links lead to, such as the folder that .git/hooks stands for.
