@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -69,7 +70,23 @@ func TestAGoalOnEachIsolatedComputer(t *testing.T) {
 			if u.run("undo"); u.read("project/written") != "" {
 				t.Error("an undo left the agent's file")
 			}
+			if kind == "container" {
+				u.removeContainer()
+			}
 		})
+	}
+}
+
+// removeContainer finds the default agent's container stopped, and removes it.
+func (u *user) removeContainer() {
+	listed := u.run("computer", "list")
+	found := regexp.MustCompile(`(?m)^(dogged-\w+) +container +off +- +\d.* the agent default$`).FindStringSubmatch(listed)
+	if found == nil {
+		u.t.Fatalf("the container is not listed:\n%s", listed)
+	}
+	u.run("computer", "remove", found[1])
+	if listed := u.run("computer", "list"); !strings.Contains(listed, "no containers") {
+		u.t.Errorf("the container is still listed:\n%s", listed)
 	}
 }
 

@@ -37,12 +37,23 @@ func resolve(path string) string {
 // State makes and returns the folder in which an agent's computer keeps what outlives a
 // session in this workspace. A file in it, named workspace, holds the workspace's path.
 func (p Project) State(agent string) (string, error) {
-	dir := filepath.Join(p.home, "computers", keyOf(p.dir+"\x00"+cmp.Or(agent, "default")))
-	label := filepath.Join(dir, "workspace")
+	return p.state(keyOf(p.dir+"\x00"+cmp.Or(agent, "default")), "workspace", p.dir)
+}
+
+// AgentState is State for a computer that serves an agent in all workspaces. A file in
+// the folder, named agent, holds the agent's name.
+func (p Project) AgentState(agent string) (string, error) {
+	agent = cmp.Or(agent, "default")
+	return p.state(keyOf("\x00"+agent), "agent", agent)
+}
+
+func (p Project) state(key, labelName, owner string) (string, error) {
+	dir := filepath.Join(p.home, "computers", key)
+	label := filepath.Join(dir, labelName)
 	if _, err := os.Lstat(label); err == nil {
 		return dir, nil
 	}
-	if err := atomicfile.Write(label, []byte(p.dir+"\n")); err != nil {
+	if err := atomicfile.Write(label, []byte(owner+"\n")); err != nil {
 		return "", fmt.Errorf("making the computer's folder: %w", err)
 	}
 	return dir, nil

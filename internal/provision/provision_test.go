@@ -5,6 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/dogged/dogged/internal/engine"
+	"github.com/dogged/dogged/internal/event"
 )
 
 func TestAnIsolatedComputerGetsOnlyWhatIsHarmlessOrNamed(t *testing.T) {
@@ -37,5 +40,24 @@ func TestProtectedPathsAreFilesAndWholeFolders(t *testing.T) {
 	got := protectedPaths(dir, []string{"*_test.go", "./tests"})
 	if want := []string{"a_test.go", "sub/b_test.go", "tests"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestOnlyAContainerServesAnAgentInAllWorkspaces(t *testing.T) {
+	c, here, there := Computers{Home: t.TempDir(), Environ: func() []string { return nil }}, t.TempDir(), t.TempDir()
+	state := func(kind, agent, dir string) string {
+		spec, _, err := c.spec(engine.Place{Computer: kind, Agent: agent, Dir: dir, Gate: &engine.Gate{}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return spec.State
+	}
+	if mine := state(event.Container, "ada", here); mine != state(event.Container, "ada", there) || mine == state(event.Container, "bob", here) {
+		t.Error("a container is not one agent's for all workspaces")
+	}
+	for _, kind := range []string{event.Sandbox, event.VM} {
+		if state(kind, "ada", here) == state(kind, "ada", there) {
+			t.Errorf("two workspaces share a %s", kind)
+		}
 	}
 }

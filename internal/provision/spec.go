@@ -9,6 +9,7 @@ import (
 	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/computer/egress"
 	"github.com/dogged/dogged/internal/engine"
+	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/project"
 	"github.com/dogged/dogged/internal/vault"
 	"github.com/dogged/dogged/internal/workspace"
@@ -25,7 +26,11 @@ func (c Computers) spec(p engine.Place) (_ computer.Spec, homeFiles map[string][
 	if err != nil {
 		return computer.Spec{}, nil, err
 	}
-	state, err := remembered.State(p.Agent)
+	stateOf := remembered.State
+	if p.Computer == event.Container {
+		stateOf = remembered.AgentState
+	}
+	state, err := stateOf(p.Agent)
 	if err != nil {
 		return computer.Spec{}, nil, err
 	}

@@ -2,6 +2,7 @@ package container
 
 import (
 	"bufio"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"net"
@@ -28,6 +29,13 @@ func agents(t *testing.T, o Options, state string) (id string, running bool) {
 	out := must(must(findEngine(o)).output(t.Context(), "container", "inspect", "--format", "{{.Id}} {{.State.Running}}", readSystem(state).Name))
 	id, word, _ := strings.Cut(out, " ")
 	return id, word == "true"
+}
+
+// newAgent gives a State whose system keeps only /opt, since filling a whole one takes a while.
+func newAgent(t *testing.T, o Options) string {
+	state, image := t.TempDir(), must(must(findEngine(o)).imageID(t.Context(), o))
+	must(0, system{Name: "dogged-" + strings.ToLower(rand.Text()), Image: image, Folders: []string{"/opt"}, Filled: true}.record(state))
+	return state
 }
 
 // await waits for a condition. Its limit only turns a hang into a message.
@@ -67,7 +75,7 @@ func TestOneContainerServesAllOfAnAgentsSessions(t *testing.T) {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		return
 	}
-	e, state, port := must(findEngine(o)), t.TempDir(), hostPort(t)
+	e, state, port := must(findEngine(o)), newAgent(t, o), hostPort(t)
 	session := func(readOnly bool) computer.Computer {
 		spec := newSpec(t)
 		spec.State, spec.ReadOnly, spec.Network.Ports = state, readOnly, []int{port}
@@ -131,4 +139,53 @@ func TestOneContainerServesAllOfAnAgentsSessions(t *testing.T) {
 	last.Close()
 	must(e.output(t.Context(), "rm", name))
 	want(t, session(false), "cat /opt/tool", "installed")
+}
+
+func TestAnUpgradeKeepsTheSystemAndANewImageWaitsForIdleness(t *testing.T) {
+	t.Parallel()
+	o, spec := podman(t), newSpec(t)
+	spec.State = newAgent(t, o)
+	e, old := must(findEngine(o)), open(t, spec, o)
+	want(t, old, "echo installed >/opt/tool", "")
+	id, _ := agents(t, o, spec.State)
+
+	upgraded, rebuilt := o, o
+	upgraded.Guest = t.TempDir() + "/dogged"
+	must(0, os.WriteFile(upgraded.Guest, must(os.ReadFile(must(os.Executable()))), 0o755))
+	rebuilt.Image = must(e.output(t.Context(), "commit", "--quiet", "--pause=false", id))
+	for _, changed := range []Options{upgraded, rebuilt} {
+		c := open(t, spec, changed)
+		want(t, c, "cat /opt/tool", "installed")
+		c.Close()
+	}
+	if now, running := agents(t, o, spec.State); now != id || !running {
+		t.Error("the container was replaced under a session")
+	}
+	old.Close()
+
+	c := open(t, spec, upgraded)
+	want(t, c, "cat /opt/tool", "installed")
+	if now, _ := agents(t, o, spec.State); now == id {
+		t.Error("the container still has the old program")
+	}
+	c.Close()
+
+	name := readSystem(spec.State).Name
+	want(t, open(t, spec, rebuilt), "cat /opt/tool 2>/dev/null || echo fresh", "fresh")
+	if left := must(e.output(t.Context(), "volume", "ls")) + must(e.output(t.Context(), "ps", "--all")); strings.Contains(left, name) {
+		t.Errorf("%s is left:\n%s", name, left)
+	}
+}
+
+func TestAProgramThatCannotRunSaysWhy(t *testing.T) {
+	t.Parallel()
+	o, spec := podman(t), newSpec(t)
+	spec.State, o.Guest = newAgent(t, o), t.TempDir()+"/dogged"
+	must(0, os.WriteFile(o.Guest, []byte("#!/bin/sh\necho 'version GLIBC_9 not found' >&2; exit 1\n"), 0o755))
+	if _, err := open(t, spec, o).Stat("."); err == nil || !strings.Contains(err.Error(), "CGO_ENABLED=0") {
+		t.Errorf("got %v", err)
+	}
+	if status, _ := Inspect(spec.State); status.State != "off" {
+		t.Errorf("Inspect = %+v", status)
+	}
 }
