@@ -25,7 +25,10 @@ func Lock(path string) (unlock func(), err error) {
 
 // Write replaces a file in one step with one of mode 0600, which is on the disk when
 // Write returns. If path is a link, it stays one.
-func Write(path string, data []byte) error {
+func Write(path string, data []byte) error { return WriteIf(path, data, func() error { return nil }) }
+
+// WriteIf is Write, unless check fails at the last moment before the file is replaced.
+func WriteIf(path string, data []byte, check func() error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -41,6 +44,9 @@ func Write(path string, data []byte) error {
 
 	_, err = draft.Write(data)
 	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if err := check(); err != nil {
 		return err
 	}
 	if err := os.Rename(draft.Name(), path); err != nil {

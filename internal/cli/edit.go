@@ -78,19 +78,15 @@ func (a *app) editInEditor(ctx context.Context, s api.Session) error {
 	if _, err := a.service.Order(ctx, s.ID, api.Order{Action: api.Edit}); err != nil {
 		return err
 	}
-	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
-	if editor == "" && !term.IsTerminal(int(os.Stdin.Fd())) {
+	if !haveEditor() {
 		return usage(errors.New("there is no terminal for an editor; say what to change with flags such as --objective or --check"))
 	}
 	path, err := writeGoalText(setup.Whole(*s.Written))
 	if err != nil {
 		return err
 	}
-	// The variable may hold arguments, as in "code --wait".
-	run := exec.CommandContext(ctx, "sh", "-c", cmp.Or(editor, "vi")+` "$1"`, "sh", path)
-	run.Stdin, run.Stdout, run.Stderr = os.Stdin, os.Stdout, os.Stderr
 	var edited api.Goal
-	if err = run.Run(); err == nil {
+	if err = runEditor(ctx, path); err == nil {
 		edited, err = readGoalText(path)
 		err = usage(err)
 	}
@@ -101,6 +97,17 @@ func (a *app) editInEditor(ctx context.Context, s api.Session) error {
 		return fmt.Errorf("the goal is unchanged, and your edit is kept in %s: %w", path, err)
 	}
 	return os.Remove(path)
+}
+
+func chosenEditor() string { return cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR")) }
+
+func haveEditor() bool { return chosenEditor() != "" || term.IsTerminal(int(os.Stdin.Fd())) }
+
+func runEditor(ctx context.Context, path string) error {
+	// The variable may hold arguments, as in "code --wait".
+	run := exec.CommandContext(ctx, "sh", "-c", cmp.Or(chosenEditor(), "vi")+` "$1"`, "sh", path)
+	run.Stdin, run.Stdout, run.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return run.Run()
 }
 
 func writeGoalText(g api.Goal) (path string, err error) {

@@ -161,7 +161,7 @@ func (s service) Delete(ctx context.Context, prefix string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.engine.Store.Delete(ctx, id); err != nil || s.host == nil {
+	if err := s.engine.Delete(ctx, id); err != nil || s.host == nil {
 		return refusal(err)
 	}
 	s.host.Wake(id) // so that it stops watching a file for it

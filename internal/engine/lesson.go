@@ -20,6 +20,10 @@ func (d *Driver) keepLesson(ctx context.Context, a session.Keep) error {
 // keep writes a lesson down. A crash repeats it, so doing it twice must be as doing it once.
 func (d *Driver) keep(lesson event.Lesson) error {
 	switch lesson.Kind {
+	case event.Fact:
+		return d.keepFact(lesson)
+	case event.Rule:
+		return d.keepRule(lesson)
 	default:
 		return fmt.Errorf("this release cannot keep a %s; upgrade Dogged", lesson.Kind)
 	}

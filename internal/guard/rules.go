@@ -113,6 +113,9 @@ func (r *Rules) checkCount() error {
 	return nil
 }
 
+// CheckNote says why text cannot be one of the notes, if it cannot.
+func CheckNote(text string) error { return checkText(text) }
+
 func checkText(text string) error {
 	switch {
 	case strings.TrimSpace(text) == "":

@@ -4,10 +4,13 @@ import (
 	"archive/tar"
 	"compress/gzip"
 	"context"
+	"database/sql"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -27,7 +30,7 @@ const (
 
 // copied are the files and folders of a home that a backup takes as it finds them.
 // It also has the snapshots and the database, which need more care.
-var copied = []string{blobs, outputs, "projects", "vault", "config.toml", "rules.toml", "token", "users.json"}
+var copied = []string{blobs, outputs, "agents", "projects", "vault", "config.toml", "rules.toml", "token", "users.json"}
 
 // Backup writes all data as one archive, which holds the sessions as they were when
 // it began. They go on working meanwhile; only Delete and Prune wait.
@@ -55,15 +58,22 @@ func (s *Store) Backup(ctx context.Context, w io.Writer) error {
 
 	zipped, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // fails only for a bad level
 	archive := tar.NewWriter(zipped)
-	if err := addEntry(archive, manifestName, int64(len(manifest)), time.Now(), strings.NewReader(manifest)); err != nil {
+	if err := addEntry(archive, manifestName, 0o600, int64(len(manifest)), time.Now(), strings.NewReader(manifest)); err != nil {
 		return err
 	}
 	for _, name := range names {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
+		from := s.home
+		if isMemoryFile(name, ".db") {
+			if err := copyDatabase(ctx, s.path(name), filepath.Join(dir, name)); err != nil {
+				return fmt.Errorf("%s: %w", s.path(name), err)
+			}
+			from = dir
+		}
 		// What has vanished was a draft, or the last secret.
-		if err := addFile(archive, s.home, name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := addFile(archive, from, name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -71,6 +81,26 @@ func (s *Store) Backup(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	return errors.Join(archive.Close(), zipped.Close())
+}
+
+// isMemoryFile reports whether name is one of the files beside an agent's memory.
+func isMemoryFile(name, extension string) bool {
+	matched, _ := path.Match("agents/*/memory"+extension, name) // fails only for a bad pattern
+	return matched
+}
+
+// copyDatabase makes a whole copy of a database that may be in use.
+func copyDatabase(ctx context.Context, from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
+	}
+	wait := fmt.Sprintf("_pragma=busy_timeout(%d)", busyTimeout.Milliseconds())
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: from, RawQuery: wait}).String())
+	if err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, `VACUUM INTO ?`, to)
+	return errors.Join(err, db.Close())
 }
 
 func (s *Store) scratchDir() (string, error) {
@@ -88,7 +118,7 @@ func (s *Store) backedUpFiles() ([]string, error) {
 			if errors.Is(err, fs.ErrNotExist) {
 				return nil
 			}
-			if err == nil && entry.Type().IsRegular() && name != "vault/lock" {
+			if err == nil && entry.Type().IsRegular() && name != "vault/lock" && !isMemoryFile(name, ".lock") && !isMemoryFile(name, ".db-journal") {
 				names = append(names, name)
 			}
 			return err
@@ -122,11 +152,14 @@ func addFile(archive *tar.Writer, dir, name string) error {
 		return err
 	}
 	// The output of a running command may grow, or be rewritten shorter.
-	return addEntry(archive, name, info.Size(), info.ModTime(), io.MultiReader(file, zeros{}))
+	return addEntry(archive, name, privateMode(info.Mode()), info.Size(), info.ModTime(), io.MultiReader(file, zeros{}))
 }
 
-func addEntry(archive *tar.Writer, name string, size int64, modified time.Time, content io.Reader) error {
-	if err := archive.WriteHeader(&tar.Header{Name: name, Size: size, Mode: 0o600, ModTime: modified}); err != nil {
+// privateMode keeps of a mode only that a skill's script can be run.
+func privateMode(mode fs.FileMode) fs.FileMode { return 0o600 | mode&0o100 }
+
+func addEntry(archive *tar.Writer, name string, mode fs.FileMode, size int64, modified time.Time, content io.Reader) error {
+	if err := archive.WriteHeader(&tar.Header{Name: name, Size: size, Mode: int64(mode), ModTime: modified}); err != nil {
 		return err
 	}
 	_, err := io.CopyN(archive, content, size)

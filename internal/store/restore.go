@@ -143,7 +143,7 @@ func unpackFile(content io.Reader, header *tar.Header, dir string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, privateMode(header.FileInfo().Mode()))
 	if err != nil {
 		return err
 	}
