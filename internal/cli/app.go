@@ -67,6 +67,7 @@ func (a *app) open(ctx context.Context) error {
 
 func (a *app) close() {
 	if a.engine != nil {
+		a.engine.Connectors.Close()
 		_ = a.engine.Store.Close() // everything is committed by now
 	}
 }

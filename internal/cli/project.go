@@ -7,7 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dogged/dogged/internal/mcp"
 	"github.com/dogged/dogged/internal/project"
+	"github.com/dogged/dogged/internal/setup"
+	"github.com/dogged/dogged/internal/vault"
 )
 
 func (a *app) projectCommand() *cobra.Command {
@@ -90,7 +93,7 @@ func printSettings(kind string, entries, remembered []string) int {
 
 func (a *app) trustCommand() *cobra.Command {
 	var revoke bool
-	command := a.localCommand("trust", "Use this folder's own .dogged/config.toml, until it changes", cobra.NoArgs, func([]string) error {
+	command := a.localCommand("trust", "Use this folder's own settings and connectors, until they change", cobra.NoArgs, func([]string) error {
 		if !revoke {
 			return a.trust()
 		}
@@ -119,5 +122,11 @@ func (a *app) trust() error {
 	for _, f := range files {
 		fmt.Printf("Trusted %s, until it changes.\n", f.Name)
 	}
+	hub, err := setup.Connectors(a.config)
+	if err != nil {
+		return err
+	}
+	connectors, _ := hub.For(vault.DefaultAgent, a.dir).List() // the repository's files have just been read
+	printConnectors(slices.DeleteFunc(connectors, func(s mcp.Status) bool { return !s.Repository }))
 	return a.showProject(nil)
 }

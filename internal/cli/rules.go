@@ -133,6 +133,9 @@ func (a *app) testRules(args []string) error {
 		return err
 	}
 	f := r.Examine(args[0])
+	if strings.HasPrefix(args[0], guard.Connector+" ") {
+		f = r.ExamineConnector(args[0], "")
+	}
 	switch {
 	case a.json:
 		return printJSON(f)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/mcp"
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/prompt"
 	"github.com/dogged/dogged/internal/session"
@@ -26,15 +27,16 @@ type Driver struct {
 	lease *store.Lease
 
 	// These are opened when an action first needs them.
-	computer computer.Computer
-	tools    *toolbox.Box
-	kits     []tool.Kit
-	shell    *shell.Shell
-	clients  map[string]model.Client
-	place    Place    // that the computer was opened for
-	openedAt int64    // the Seq at which it was
-	builtIn  []string // and the project's settings then
-	gate     Gate
+	computer   computer.Computer
+	tools      *toolbox.Box
+	kits       []tool.Kit
+	shell      *shell.Shell
+	connectors *mcp.Connectors
+	clients    map[string]model.Client
+	place      Place    // that the computer was opened for
+	openedAt   int64    // the Seq at which it was
+	builtIn    []string // and the project's settings then
+	gate       Gate
 
 	// dayLeft is why the last reservation was refused, for the next one to heed.
 	dayLeft *store.DailyLimitError

@@ -15,6 +15,7 @@ import (
 
 	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/mcp"
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/prompt"
 	"github.com/dogged/dogged/internal/session"
@@ -30,6 +31,8 @@ type Engine struct {
 	OpenModel func(model.Endpoint) (model.Client, error)
 	// OpenComputer returns a computer that holds as much of the place as it can.
 	OpenComputer func(Place) (computer.Computer, error)
+	// Connectors, if set, reaches MCP servers. Whoever made the engine closes it.
+	Connectors *mcp.Hub
 	// Now is the time in the owner's zone, which decides when a day ends.
 	Now func() time.Time
 	// DailyLimit bounds what all sessions spend in a day.

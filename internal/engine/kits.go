@@ -15,6 +15,7 @@ func (d *Driver) openKits() []tool.Kit {
 	if d.kits == nil && d.state.Role != event.Judge {
 		d.kits = []tool.Kit{
 			d.rulesKit(),
+			d.connectorKit(),
 			d.memoryKit(),
 		}
 	}

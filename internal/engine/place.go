@@ -86,6 +86,7 @@ func (d *Driver) openComputer(ctx context.Context) error {
 
 func (d *Driver) closeComputer() error {
 	d.closeKits()
+	d.restConnectors()
 	c := d.computer
 	if d.computer, d.tools, d.shell = nil, nil, nil; c == nil {
 		return nil

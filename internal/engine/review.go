@@ -23,6 +23,10 @@ func commandsOf(t tool.Tool, args string) []string {
 // Examine holds commands to the owner's rules as they are now. Each is parsed by itself,
 // as it will be run: joined, the end of one could hide the next.
 func (e *Engine) Examine(commands []string) session.Screening {
+	return e.examine(commands, guard.Rules.Examine)
+}
+
+func (e *Engine) examine(commands []string, judge func(guard.Rules, string) guard.Finding) session.Screening {
 	x := session.Screening{Command: strings.Join(commands, "\n\n# and then, by itself:\n")}
 	rules, err := guard.LoadRules(e.Store.Home())
 	if err != nil {
@@ -30,7 +34,7 @@ func (e *Engine) Examine(commands []string) session.Screening {
 		return x
 	}
 	for i, command := range commands {
-		found := rules.Examine(command)
+		found := judge(rules, command)
 		x.Denied, x.Outward = cmp.Or(x.Denied, found.Denied), cmp.Or(x.Outward, found.Outward)
 		if i == 0 || x.Skip != "" {
 			x.Skip = found.Skip
@@ -40,8 +44,12 @@ func (e *Engine) Examine(commands []string) session.Screening {
 }
 
 // screen stages what the rules say of a call's commands, and reports whether it may run.
-func (d *Driver) screen(commands []string) bool {
-	events, run := d.state.Screen(d.engine.Examine(commands))
+func (d *Driver) screen(t tool.Tool, commands []string) bool {
+	judge := guard.Rules.Examine
+	if t.Connector != nil {
+		judge = func(r guard.Rules, form string) guard.Finding { return r.ExamineConnector(form, t.Connector.Outward) }
+	}
+	events, run := d.state.Screen(d.engine.examine(commands, judge))
 	d.decide(event.Runtime, events...)
 	return run
 }

@@ -58,10 +58,14 @@ func readOnly(t tool.Tool, args string) tool.Tool {
 		return t
 	}
 	refusal := errors.New("nothing may change until the person approves your plan")
-	if commands := commandsOf(t, args); t.Name == "shell" && len(commands) == 1 {
-		if refusal = guard.ReadOnly(commands[0]); refusal == nil {
-			return t
-		}
+	switch commands := commandsOf(t, args); {
+	case len(commands) == 1 && t.Connector != nil:
+		refusal = guard.ReadOnlyConnector(commands[0], t.Connector.Outward)
+	case len(commands) == 1 && t.Name == "shell":
+		refusal = guard.ReadOnly(commands[0])
+	}
+	if refusal == nil {
+		return t
 	}
 	return tool.Tool{Effect: tool.Read, Trusted: true, Run: func(context.Context, tool.Call) tool.Result {
 		return typed.Fail(fmt.Errorf("%s was not run, because plan mode is on: %w", t.Name, refusal))

@@ -93,7 +93,7 @@ func (d *Driver) nextRuns(ctx context.Context, a session.RunTools) []*toolRun {
 		if len(runs) > 0 && (t.Effect != tool.Read || runs[0].tool.Effect != tool.Read || t.Commands != nil) {
 			break
 		}
-		if commands := commandsOf(t, args); len(commands) > 0 && !d.screen(commands) {
+		if commands := commandsOf(t, args); len(commands) > 0 && !d.screen(t, commands) {
 			break
 		}
 		d.decide(event.Runtime, event.ToolStarted{Call: asked, Effect: t.Effect})

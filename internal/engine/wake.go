@@ -34,6 +34,7 @@ func (w Wake) Due(now time.Time) bool {
 // idle commits what is staged and returns how to be woken. It returns errRethink
 // if what the agent sleeps on has stirred already.
 func (d *Driver) idle(ctx context.Context, a session.Idle) (Wake, error) {
+	d.restConnectors()
 	wake := Wake{At: a.Until}
 	if a.Watch == nil {
 		return wake, d.commit(ctx)

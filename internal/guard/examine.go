@@ -26,6 +26,9 @@ func (r Rules) Examine(command string) Finding {
 			return Finding{Denied: p.text}
 		}
 	}
+	if slices.ContainsFunc(calls, func(c call) bool { return c.words[0].written == Connector }) {
+		return Finding{Denied: impostor}
+	}
 	f := Finding{Outward: s.outward(patternsOf(r.Outward))}
 	if check := (allowance{rules: patternsOf(r.Allow)}); check.script(s) {
 		f.Skip = "read-only"

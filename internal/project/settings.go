@@ -49,8 +49,8 @@ func (p Project) Settings() (Settings, error) {
 		return Settings{}, err
 	}
 	var s Settings
-	for _, f := range p.trusted(r) {
-		if f.Name == configFile {
+	for _, f := range p.read(ownFiles[:1]) {
+		if r.trusts(f) {
 			if s, err = p.decode(f); err != nil {
 				return Settings{}, err
 			}

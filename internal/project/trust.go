@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/dogged/dogged/internal/listfile"
@@ -18,8 +19,9 @@ const (
 	maxFileBytes = 64 << 10 // more than a person would read before trusting it
 )
 
-// ownFiles are the files by which a repository can configure Dogged.
-var ownFiles = []string{configFile}
+// ownFiles are the files by which a repository can configure Dogged: its settings, and
+// then its lists of connectors.
+var ownFiles = []string{configFile, ".mcp.json", ".vscode/mcp.json", ".cursor/mcp.json", "opencode.json", "opencode.jsonc"}
 
 // A File is one of a repository's own configuration files, as it was read once.
 type File struct {
@@ -37,11 +39,11 @@ var ErrNothingToTrust = errors.New("there is nothing to trust")
 func (p Project) Trust() error {
 	files := p.files()
 	if len(files) == 0 {
-		return fmt.Errorf("%w: %s has no %s", ErrNothingToTrust, p.dir, configFile)
+		return fmt.Errorf("%w: %s has no %s and lists no connector", ErrNothingToTrust, p.dir, configFile)
 	}
 	hashes := map[string]string{}
 	for _, f := range files {
-		if _, err := p.decode(f); err != nil {
+		if err := p.check(f); err != nil {
 			return err
 		}
 		hashes[f.Name] = f.hash
@@ -50,6 +52,15 @@ func (p Project) Trust() error {
 		r.Trusted = hashes
 		return nil
 	})
+}
+
+func (p Project) check(f File) (err error) {
+	if f.Name == configFile {
+		_, err = p.decode(f)
+	} else {
+		_, err = p.entries(f)
+	}
+	return err
 }
 
 // Distrust ends the trust, if there is any.
@@ -94,8 +105,19 @@ func (p Project) trusted(r record) (files []File) {
 	return files
 }
 
-func (p Project) files() (files []File) {
-	for _, name := range ownFiles {
+// files leaves out the lists that name no connector, since those configure nothing.
+func (p Project) files() []File {
+	return slices.DeleteFunc(p.read(ownFiles), func(f File) bool {
+		if f.Name == configFile {
+			return false
+		}
+		entries, err := p.entries(f)
+		return err == nil && len(entries) == 0
+	})
+}
+
+func (p Project) read(names []string) (files []File) {
+	for _, name := range names {
 		if resolve(filepath.Join(p.dir, filepath.Dir(name))) == p.home {
 			continue // the owner's own file, which only looks like a repository's
 		}

@@ -39,9 +39,12 @@ func environment(environ, mirrors, named []string) []string {
 	return env
 }
 
-// withoutKeys is the host computer's environment. `env` would put Dogged's own keys in the log.
-func withoutKeys(environ []string) []string {
-	keys := append(catalog.KeyVariables(), "DOGGED_TOKEN")
+// OwnKeys names the variables that hold Dogged's own keys.
+func OwnKeys() []string { return append(catalog.KeyVariables(), "DOGGED_TOKEN") }
+
+// WithoutKeys is the host computer's environment. `env` would put Dogged's own keys in the log.
+func WithoutKeys(environ []string) []string {
+	keys := OwnKeys()
 	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool { return slices.Contains(keys, nameOf(entry)) })
 }
 

@@ -69,7 +69,7 @@ func (c Computers) Probe(ctx context.Context, kind string) (computer.Enforcement
 // Open opens a session's computer. It never stands a weaker kind in for the one that is asked for.
 func (c Computers) Open(p engine.Place) (computer.Computer, error) {
 	if p.Computer == event.Host {
-		opened, err := host.Open(host.Options{Dir: p.Dir, Session: p.Session, Env: withoutKeys(c.Environ())})
+		opened, err := host.Open(host.Options{Dir: p.Dir, Session: p.Session, Env: WithoutKeys(c.Environ())})
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/dogged/dogged/internal/computer/image"
 	"github.com/dogged/dogged/internal/computer/vm"
 	"github.com/dogged/dogged/internal/config"
+	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/provision"
 )
 
@@ -26,6 +27,11 @@ func Computers(c *config.Config) (provision.Computers, error) {
 			Engine: strings.Fields(c.Get("container_engine").Text), Image: c.Get("container_image").Text, ImageDir: built, Guest: guest,
 		},
 	}, errors.Join(errs[:]...)
+}
+
+// ComputerKind is the kind of computer that a new session gets.
+func ComputerKind(c *config.Config) (string, error) {
+	return config.Parse(c.Get("computer"), event.Sandbox, config.OneOf(Choices["computer"]...))
 }
 
 // ImageFolder is where `dogged computer build` puts its image.

@@ -32,8 +32,12 @@ func Engine(c *config.Config) (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	connectors, err := Connectors(c)
+	if err != nil {
+		return nil, err
+	}
 	return &engine.Engine{
-		Vault: vault.Open(c.Home), OpenModel: pool.Open, OpenComputer: computers.Open,
+		Vault: vault.Open(c.Home), OpenModel: pool.Open, OpenComputer: computers.Open, Connectors: connectors,
 		Now: time.Now, DailyLimit: daily, Notify: notifier(c.Get("notify_command").Text),
 	}, nil
 }

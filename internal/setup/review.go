@@ -21,7 +21,7 @@ var Choices = map[string][]string{
 // safeguards reads the settings that say how far the agent is trusted.
 func safeguards(c *config.Config, s *event.Settings) error {
 	var errs [3]error
-	s.Computer, errs[0] = config.Parse(c.Get("computer"), event.Sandbox, config.OneOf(Choices["computer"]...))
+	s.Computer, errs[0] = ComputerKind(c)
 	s.Review, errs[1] = config.Parse(c.Get("review"), event.ReviewByModel, config.OneOf(Choices["review"]...))
 	s.Unattended, errs[2] = config.Parse(c.Get("unattended"), false, func(text string) (bool, error) {
 		on, err := strconv.ParseBool(text)

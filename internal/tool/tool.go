@@ -38,9 +38,17 @@ type Tool struct {
 	// Commands, if set, returns the shell commands that a call with these arguments
 	// has run, now or later, so that they can be reviewed first.
 	Commands func(args string) []string
+	// Connector is set if those are not for a shell, but stand for a call of a connector.
+	Connector *Connector
 	// Run reports every failure in its Result, in words that tell the model what
 	// to do next. When ctx ends it returns promptly with what it has.
 	Run func(ctx context.Context, call Call) Result
+}
+
+// Connector is what review needs to know of a connector's tool.
+type Connector struct {
+	// Outward, if set, is how its server says that it acts on the outside world.
+	Outward string
 }
 
 // Call is one use of a tool.

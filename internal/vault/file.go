@@ -28,6 +28,10 @@ type secret struct {
 	Value []byte `json:"value"`
 	Limits
 	Placeholder string `json:"placeholder,omitempty"` // made when it is first limited to hosts
+
+	// A login has these in place of the rest.
+	Record []byte   `json:"record,omitempty"`
+	Tokens []string `json:"tokens,omitempty"`
 }
 
 // UnmarshalJSON also accepts a bare value, which is a secret without limits.

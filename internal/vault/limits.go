@@ -3,7 +3,6 @@ package vault
 import (
 	"crypto/rand"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -88,7 +87,7 @@ func (v *Vault) List() ([]Info, error) {
 		return nil, err
 	}
 	list := []Info{}
-	for _, name := range slices.Sorted(maps.Keys(c.secrets)) {
+	for _, name := range c.names() {
 		list = append(list, Info{name, c.secrets[name].clone()})
 	}
 	return list, nil

@@ -21,7 +21,7 @@ func labelOf(name string) string { return "[secret " + name + "]" }
 func newMasker(secrets map[string]secret) *masker {
 	m := new(masker)
 	for _, name := range slices.Sorted(maps.Keys(secrets)) {
-		for _, f := range formsOf(secrets[name].Value) {
+		for _, f := range secrets[name].forms() {
 			c := candidate{f, labelOf(name)}
 			m.startingWith[f.text[0]] = append(m.startingWith[f.text[0]], c)
 			for _, first := range []byte("%+") { // a URL may escape the first byte too
@@ -32,6 +32,16 @@ func newMasker(secrets map[string]secret) *masker {
 		}
 	}
 	return m
+}
+
+func (s secret) forms() (forms []form) {
+	if s.Record == nil {
+		return formsOf(s.Value)
+	}
+	for _, token := range s.Tokens {
+		forms = append(forms, formsOf([]byte(token))...)
+	}
+	return forms
 }
 
 func (m *masker) maskAll(text string) string {

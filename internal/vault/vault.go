@@ -5,9 +5,7 @@ package vault
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -97,7 +95,7 @@ func (v *Vault) Names() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Sorted(maps.Keys(c.secrets)), nil
+	return c.names(), nil
 }
 
 // Mask replaces each secret in text with [secret NAME], be it plain or encoded as

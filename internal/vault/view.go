@@ -57,10 +57,29 @@ func (w *View) Bound() []Bound {
 	return bound
 }
 
+// Get returns one of the agent's secrets, whose Hosts the caller must honour.
+func (w *View) Get(wanted string) (Bound, error) {
+	c, err := w.vault.load()
+	if err != nil {
+		return Bound{}, err
+	}
+	for name, s := range c.of(w.agent) {
+		if name == wanted {
+			return Bound{name, s.Placeholder, string(s.Value), slices.Clone(s.Hosts)}, nil
+		}
+	}
+	return Bound{}, errNotFound(wanted)
+}
+
+// names lists the secrets without the logins, sorted.
+func (c *contents) names() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.secrets)), isLogin)
+}
+
 // of yields an agent's secrets, sorted by name.
 func (c *contents) of(agent string) iter.Seq2[string, secret] {
 	return func(yield func(string, secret) bool) {
-		for _, name := range slices.Sorted(maps.Keys(c.secrets)) {
+		for _, name := range c.names() {
 			s := c.secrets[name]
 			if (len(s.Agents) == 0 || slices.Contains(s.Agents, agent)) && !yield(name, s) {
 				return

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,6 +81,16 @@ func (t target) standingIn(grants []string) standing {
 		}
 	}
 	return best
+}
+
+// Covers reports whether any of the grants is for the host and port of a web address.
+func Covers(grants []string, u *url.URL) bool {
+	usual := 443
+	if u.Scheme == "http" {
+		usual = 80
+	}
+	t, ok := parseTarget(u.Host, usual)
+	return ok && t.standingIn(grants) != unknown
 }
 
 // judge gives t's standing at this moment, and the secrets that may be sent to it.

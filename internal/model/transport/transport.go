@@ -113,6 +113,9 @@ func (c *Client) Do(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
+// RoundTrip is Do, for an http.Client.
+func (c *Client) RoundTrip(req *http.Request) (*http.Response, error) { return c.Do(req) }
+
 // The causes with which this package ends a request.
 var (
 	errSilent = errors.New("silent for too long")

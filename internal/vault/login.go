@@ -1,0 +1,35 @@
+package vault
+
+import (
+	"slices"
+	"strings"
+)
+
+// loginPrefix sets logins apart from secrets, whose names cannot have it.
+const loginPrefix = "login:"
+
+func isLogin(name string) bool { return strings.HasPrefix(name, loginPrefix) }
+
+// SetLogin keeps what Dogged itself needs to use a service, or forgets it if record is
+// nil. No command gets it and no listing shows it, and its tokens are masked.
+func (v *Vault) SetLogin(name string, record []byte, tokens ...string) error {
+	if old, err := v.Login(name); err != nil || old == nil && record == nil {
+		return err
+	}
+	tokens = slices.DeleteFunc(slices.Clone(tokens), func(token string) bool { return len(token) < MinLength })
+	return v.update(func(secrets map[string]secret) error {
+		if secrets[loginPrefix+name] = (secret{Record: record, Tokens: tokens}); record == nil {
+			delete(secrets, loginPrefix+name)
+		}
+		return nil
+	})
+}
+
+// Login returns the record that SetLogin kept, or nil. It must not be changed.
+func (v *Vault) Login(name string) ([]byte, error) {
+	c, err := v.load()
+	if err != nil {
+		return nil, err
+	}
+	return c.secrets[loginPrefix+name].Record, nil
+}
