@@ -1,8 +1,10 @@
 package engine_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dogged/dogged/internal/engine"
 	"github.com/dogged/dogged/internal/event"
@@ -103,5 +105,22 @@ func TestAGroupHasOnlySharedMemory(t *testing.T) {
 	r.wantIn(r.pageText("shared/facts"), "Meets on Mondays.")
 	if private := r.pageText("facts") + r.pageText("plan"); private != "- Has a hidden illness.\nThe hidden plan.\n" {
 		t.Errorf("private memory became %q", private)
+	}
+}
+
+func TestASummaryIsJournalledOnceAndGoesWithItsSession(t *testing.T) {
+	t.Parallel()
+	r, _ := memoryRig(t, modeltest.Say("Yes."))
+	r.hearFrom(session.Owner, "Mend the boat.")
+	d, err := r.engine.Drive(t.Context(), r.id)
+	r.must(err)
+	r.must(errors.Join(d.JournalSummary("The hull is done."), d.JournalSummary("The hull is done."), d.Close()))
+	today := "journal/" + r.clock().Format(time.DateOnly)
+	if text := r.pageText(today); strings.Count(text, "Mend the boat. (session "+r.id+")\n\nThe hull is done.") != 1 {
+		t.Errorf("the journal is %q", text)
+	}
+	r.must(r.engine.Delete(t.Context(), r.id))
+	if text := r.pageText(today); text != "" {
+		t.Errorf("after the deletion, the journal is %q", text)
 	}
 }
