@@ -15,7 +15,7 @@ import (
 // Keys are the settings, as the file spells them. The variable for max_usd is
 // DOGGED_MAX_USD, and its flag is --max-usd.
 var Keys = []string{
-	"model", "base_url", "price", "context_window", "fallback_model", "ca_file", "model_timeout",
+	"model", "base_url", "price", "context_window", "fallback_model", "cheap_model", "keep_history", "ca_file", "model_timeout",
 	"computer", "image", "guest", "container_engine", "container_image", "vm_backend", "vm_memory", "vm_cpus",
 	"review", "review_model", "unattended",
 	"max_usd", "max_tokens", "max_rounds", "max_time", "daily_usd", "check_timeout",

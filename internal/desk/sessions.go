@@ -196,7 +196,7 @@ func (s service) describe(state *session.State, driven bool) api.Session {
 }
 
 func status(s *session.State, now time.Time, driven bool) (api.Status, string) {
-	_, idle := s.Next(now).(session.Idle)
+	_, idle := s.Resting(now)
 	wait, cards := s.WaitsFor(now), s.Cards.Pending
 	timed := wait != nil && wait.For != event.ForPerson
 	switch {

@@ -43,6 +43,8 @@ func (s service) slash(ctx context.Context, id, name, rest string, m api.Message
 		err = invalid(fmt.Errorf("%s has no use for files; attach them to a message, /goal or /plan", name))
 	case name == "/model":
 		out, err = s.slashModel(state, rest)
+	case name == "/compact":
+		out, err = reply("The history will be summed up before the next model call.", append(s.adopt(id), session.AskCompaction{Focus: rest})...)
 	case rest != "":
 		err = invalid(fmt.Errorf("%s takes nothing after it", name))
 	default:
@@ -157,7 +159,7 @@ func (s service) slashModel(state *session.State, name string) (outcome, error) 
 	if err != nil {
 		return outcome{}, invalid(err)
 	}
-	settings.Unattended = state.Settings.Unattended
+	settings.Unattended, settings.KeepHistory = state.Settings.Unattended, state.Settings.KeepHistory
 	return reply("The model is now `"+settings.Model.ID()+"`. Its first call cannot read the cache.", session.SetSettings{Settings: settings})
 }
 

@@ -11,6 +11,10 @@ import (
 )
 
 func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
+	if d.state.Role == event.Child && d.kits == nil && call.Purpose == event.Work { // its turn was opened by its parent
+		d.brief(ctx)
+		return errRethink
+	}
 	if day := d.dayLeft; day != nil {
 		d.dayLeft = nil
 		smaller, fits := call.Within(day.Left)

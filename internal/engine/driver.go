@@ -37,7 +37,9 @@ type Driver struct {
 	openedAt   int64    // the Seq at which it was
 	builtIn    []string // and the project's settings then
 	gate       Gate
+	brood      brood
 
+	kitsForGroup bool
 	// dayLeft is why the last reservation was refused, for the next one to heed.
 	dayLeft *store.DailyLimitError
 }
@@ -66,7 +68,9 @@ func (e *Engine) Drive(ctx context.Context, id string) (*Driver, error) {
 }
 
 // Close ends the session's processes and lets go of it.
-func (d *Driver) Close() error { return errors.Join(d.closeComputer(), d.lease.Release()) }
+func (d *Driver) Close() error {
+	return errors.Join(d.brood.close(), d.closeComputer(), d.lease.Release())
+}
 
 // State is the session as the driver last saw it. It must not be changed.
 func (d *Driver) State() *session.State { return d.state }
@@ -75,42 +79,64 @@ func (d *Driver) State() *session.State { return d.state }
 // If ctx ends, the step under way is stopped and recorded, the goal stays active,
 // and the cause is returned.
 func (d *Driver) Advance(ctx context.Context) (Wake, error) {
-	return d.advance(ctx, (*session.State).Next)
+	return d.advance(ctx, false)
 }
 
 // Settle tidies up after a crash or a stop, and starts no work.
 func (d *Driver) Settle(ctx context.Context) error {
-	_, err := d.advance(ctx, (*session.State).Tidy)
+	_, err := d.advance(ctx, true)
 	return err
 }
 
-func (d *Driver) advance(ctx context.Context, next func(*session.State, time.Time) session.Action) (Wake, error) {
+func (d *Driver) advance(ctx context.Context, onlyTidy bool) (Wake, error) {
 	if err := d.CatchUp(ctx); err != nil {
 		return Wake{}, err
 	}
+	ctx, stopChildren := context.WithCancelCause(ctx)
+	defer d.brood.rest()
+	defer stopChildren(ErrShutDown)
 	for {
-		if d.state.Halted > d.openedAt || d.state.Planning && !d.place.ReadOnly {
-			// What the agent left running must not go on, or change the workspace.
-			if err := d.closeComputer(); err != nil {
-				return Wake{}, err
-			}
-		}
-		if err := d.followSetup(); err != nil {
+		action, err := d.next(ctx, onlyTidy)
+		if errors.Is(err, errRethink) {
+			continue
+		} else if err != nil && ctx.Err() == nil {
 			return Wake{}, err
-		}
-		var action session.Action
-		if ctx.Err() == nil {
-			action = next(d.state, d.engine.Now())
 		}
 		idle, isIdle := action.(session.Idle)
 		if action != nil && !isIdle {
 			if err := d.perform(ctx, action); err != nil && !errors.Is(err, errRethink) && ctx.Err() == nil {
 				return Wake{}, err
 			}
-		} else if wake, err := d.idle(ctx, idle); !errors.Is(err, errRethink) {
+			continue
+		}
+		wake, err := d.idle(ctx, idle)
+		if err == nil && ctx.Err() == nil {
+			wake, err = d.awaitChildren(ctx, wake)
+		}
+		if !errors.Is(err, errRethink) {
 			return wake, cmp.Or(err, context.Cause(ctx))
 		}
 	}
+}
+
+// next brings what is around the session in line with its state, and then asks the rules.
+func (d *Driver) next(ctx context.Context, onlyTidy bool) (session.Action, error) {
+	if d.state.Halted > d.openedAt || d.state.Planning && !d.place.ReadOnly {
+		// What the agent left running must not go on, or change the workspace.
+		if err := d.closeComputer(); err != nil {
+			return nil, err
+		}
+	}
+	if err := d.followSetup(); err != nil || ctx.Err() != nil {
+		return nil, err
+	}
+	if err := d.tend(ctx, onlyTidy); err != nil {
+		return nil, err
+	}
+	if onlyTidy {
+		return d.state.Tidy(d.engine.Now()), nil
+	}
+	return d.state.Next(d.engine.Now()), nil
 }
 
 func (d *Driver) perform(ctx context.Context, action session.Action) error {
@@ -130,8 +156,7 @@ func (d *Driver) perform(ctx context.Context, action session.Action) error {
 	case session.Tell:
 		d.decide(event.Runtime, prompt.Notice(d.state, a.Notice, d.engine.Now()))
 	case session.Compact:
-		d.decide(event.Runtime, prompt.Compaction(d.state, d.history, a.Summary))
-		d.brief(ctx)
+		d.compact(ctx, a)
 	case session.HandOff:
 		d.handOff(a)
 	case session.Recover:
@@ -148,6 +173,8 @@ func (d *Driver) perform(ctx context.Context, action session.Action) error {
 		return d.snapshot(ctx, a)
 	case session.StartJudge:
 		return d.startJudge(ctx, a)
+	case session.StartChild:
+		return d.startChild(ctx, a)
 	case session.RunJudge:
 		return d.runJudge(ctx, a)
 	default:

@@ -20,6 +20,7 @@ import (
 	"github.com/dogged/dogged/internal/prompt"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/store"
+	"github.com/dogged/dogged/internal/tool/shell"
 	"github.com/dogged/dogged/internal/vault"
 )
 
@@ -76,16 +77,12 @@ func (e *Engine) Create(ctx context.Context, n NewSession) (string, error) {
 		}
 		n.Commands = append(slices.Clip(n.Commands), goal)
 	}
-	secrets, err := e.Vault.For(vault.DefaultAgent).Names()
+	place, err := e.describePlace(c, created)
 	if err != nil {
 		return "", err
 	}
-	place := prompt.Place{
-		Dir: n.Dir, System: cmp.Or(ownSystems[n.Settings.Computer], runtime.GOOS), Date: e.Now().Format(time.DateOnly),
-		Isolated: n.Settings.Computer != event.Host, Unattended: n.Settings.Unattended, Secrets: secrets, Guides: prompt.ReadGuides(c),
-	}
 	created.Guided = len(place.Guides) > 0
-	tools, _ := e.agentTools(c, created.ID)
+	tools := e.agentTools(c, shell.New(c, ""))
 	created.System, created.Tools = e.Vault.Mask(prompt.AgentSystem(place, session.RoomIn(n.Settings.Model))), tools.Specs()
 
 	j := e.newJournal()
@@ -94,6 +91,15 @@ func (e *Engine) Create(ctx context.Context, n NewSession) (string, error) {
 		return "", err
 	}
 	return created.ID, e.Store.Append(ctx, j.batch())
+}
+
+// describePlace gathers what a new session's system prompt says of where it works.
+func (e *Engine) describePlace(c computer.Files, s event.SessionCreated) (prompt.Place, error) {
+	secrets, err := e.Vault.For(vault.DefaultAgent).Names()
+	return prompt.Place{
+		Dir: s.Dir, System: cmp.Or(ownSystems[s.Settings.Computer], runtime.GOOS), Date: e.Now().Format(time.DateOnly),
+		Isolated: s.Settings.Computer != event.Host, Unattended: s.Settings.Unattended, Secrets: secrets, Guides: prompt.ReadGuides(c),
+	}, err
 }
 
 // Submit carries out the owner's commands, all or none. When it returns they are
@@ -121,18 +127,32 @@ type DeclinedError struct{ Err error }
 func (e *DeclinedError) Error() string { return e.Err.Error() }
 func (e *DeclinedError) Unwrap() error { return e.Err }
 
-// prepare also dismisses a judge that the commands leave with nothing to decide.
+// prepare also stops the sub-agents that the commands dismiss, and a judge that they leave with nothing to decide.
 func (e *Engine) prepare(ctx context.Context, id string, by event.Person, commands []session.Command) ([]store.Batch, error) {
 	j, err := e.loadJournal(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	events, err := j.obey(by, commands)
-	if err != nil || j.state.Judge == nil || !slices.ContainsFunc(events, session.DismissesJudge) {
-		return []store.Batch{j.batch()}, err
+	if err != nil {
+		return nil, err
 	}
-	judge, err := e.prepare(ctx, j.state.Judge.Session, session.Owner, []session.Command{session.Clear{}})
-	return append(judge, j.batch()), err
+	below := map[string]session.Command{}
+	for _, child := range j.state.Children.Dismissed() {
+		below[child] = session.Stop{}
+	}
+	if j.state.Judge != nil && slices.ContainsFunc(events, session.DismissesJudge) {
+		below[j.state.Judge.Session] = session.Clear{}
+	}
+	batches := []store.Batch{j.batch()}
+	for id, command := range below {
+		theirs, err := e.prepare(ctx, id, session.Owner, []session.Command{command})
+		if err != nil {
+			return nil, err
+		}
+		batches = append(batches, theirs...)
+	}
+	return batches, nil
 }
 
 // obey stages the events of commands, and returns them.

@@ -7,16 +7,23 @@ import (
 	"github.com/dogged/dogged/internal/guard"
 	"github.com/dogged/dogged/internal/prompt"
 	"github.com/dogged/dogged/internal/tool"
+	"github.com/dogged/dogged/internal/tool/delegate"
 )
 
-// openKits makes the session's kits when they are first needed. A judge has none,
-// since the agent could have written what is in them.
+// openKits makes the session's kits when they are first needed, and anew once it is a group's.
+// A judge has none, since the agent could have written what is in them.
 func (d *Driver) openKits() []tool.Kit {
+	if d.kitsForGroup != d.state.Trust.Group {
+		d.closeKits()
+		d.kitsForGroup = d.state.Trust.Group
+	}
 	if d.kits == nil && d.state.Role != event.Judge {
 		d.kits = []tool.Kit{
 			d.rulesKit(),
 			d.connectorKit(),
 			d.memoryKit(),
+			d.historyKit(),
+			delegate.Kit(),
 		}
 	}
 	return d.kits
@@ -28,7 +35,7 @@ func (d *Driver) closeKits() {
 			kit.Close()
 		}
 	}
-	d.kits = nil
+	d.kits, d.tools = nil, nil
 }
 
 // brief stages whatever has changed since the model was last briefed.

@@ -31,13 +31,21 @@ func visitorsPlace(s event.SessionCreated) Place {
 func driversPlace(s *session.State, gate *Gate) Place {
 	p := Place{
 		Computer: s.Settings.Computer, Session: s.ID, Agent: vault.DefaultAgent, Dir: s.Dir,
-		ReadOnly: s.Planning || s.Role == event.Judge, Gate: gate,
+		ReadOnly: s.ReadOnly() || s.Role == event.Judge, Gate: gate,
 	}
 	// The host could not hold it, and opening that anew would end its processes for nothing.
-	if s.Goal.Unfinished() && p.Computer != event.Host {
-		p.Protect = contract.Protected(s.Goal.Contract)
+	if p.Computer != event.Host {
+		p.Protect = protected(s)
 	}
 	return p
+}
+
+// protected lists the globs that a session must not change.
+func protected(s *session.State) []string {
+	if s.Goal.Unfinished() {
+		return contract.Protected(s.Goal.Contract)
+	}
+	return s.Rights.Protect
 }
 
 // computer opens a computer whose commands see the agent's secrets.

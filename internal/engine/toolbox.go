@@ -19,12 +19,17 @@ import (
 	"github.com/dogged/dogged/internal/tool/typed"
 )
 
-func (e *Engine) agentTools(c computer.Computer, id string) (*toolbox.Box, *shell.Shell) {
-	sh, masked := shell.New(c, e.Store.OutputDir(id)), e.Vault.MaskFiles(c)
-	return &toolbox.Box{
-		Core:   []tool.Tool{sh.Tool(), files.Read(masked), files.Write(c), files.Edit(c), search.New(masked), trusted(goal.Tool()), trusted(card.Tool(masked))},
-		Extras: append(sh.Extras(), trusted(sleep.Tool(c, e.Now)), goal.Revert(), trusted(goal.Set()), card.Plan(c), card.SendDraft(), trusted(card.AllowHost())),
-	}, sh
+// childTools are those for doing work, with none that speaks to people or about a goal.
+func (e *Engine) childTools(c computer.Computer, sh *shell.Shell) *toolbox.Box {
+	masked := e.Vault.MaskFiles(c)
+	return &toolbox.Box{Core: []tool.Tool{sh.Tool(), files.Read(masked), files.Write(c), files.Edit(c), search.New(masked)}, Extras: sh.Extras()}
+}
+
+func (e *Engine) agentTools(c computer.Computer, sh *shell.Shell) *toolbox.Box {
+	box := e.childTools(c, sh)
+	box.Core = append(box.Core, trusted(goal.Tool()), trusted(card.Tool(e.Vault.MaskFiles(c))))
+	box.Extras = append(box.Extras, trusted(sleep.Tool(c, e.Now)), goal.Revert(), trusted(goal.Set()), card.Plan(c), card.SendDraft(), trusted(card.AllowHost()))
+	return box
 }
 
 // trusted marks a tool whose results hold only the runtime's own words.
@@ -38,26 +43,39 @@ func judgeTools(c computer.Files, criteria []string) *toolbox.Box {
 }
 
 func (d *Driver) openTools(ctx context.Context) error {
-	if err := d.openComputer(ctx); err != nil || d.tools != nil {
+	if err := d.openComputer(ctx); err != nil {
 		return err
 	}
-	if d.state.Role == event.Judge {
-		d.tools = judgeTools(d.engine.Vault.MaskFiles(d.computer), d.state.Goal.Contract.Criteria)
-	} else {
-		d.tools, d.shell = d.engine.agentTools(d.computer, d.state.ID)
+	kits := d.openKits()
+	if d.tools != nil {
+		return nil
 	}
-	for _, kit := range d.openKits() {
+	if d.shell == nil {
+		d.shell = shell.New(d.computer, d.engine.Store.OutputDir(d.state.ID))
+	}
+	switch d.state.Role {
+	case event.Judge:
+		d.tools = judgeTools(d.engine.Vault.MaskFiles(d.computer), d.state.Goal.Contract.Criteria)
+	case event.Child:
+		d.tools = d.engine.childTools(d.computer, d.shell)
+	default:
+		d.tools = d.engine.agentTools(d.computer, d.shell)
+	}
+	for _, kit := range kits {
 		d.tools.Add(kit)
 	}
 	return nil
 }
 
 // readOnly returns t if the call can change nothing, and otherwise a tool that refuses it.
-func readOnly(t tool.Tool, args string) tool.Tool {
+func readOnly(t tool.Tool, args string, planning bool) tool.Tool {
 	if t.Effect == tool.Read {
 		return t
 	}
-	refusal := errors.New("nothing may change until the person approves your plan")
+	why, refusal := "plan mode is on", errors.New("nothing may change until the person approves your plan")
+	if !planning {
+		why, refusal = "your task is read-only", errors.New("say in your report what should change")
+	}
 	switch commands := commandsOf(t, args); {
 	case len(commands) == 1 && t.Connector != nil:
 		refusal = guard.ReadOnlyConnector(commands[0], t.Connector.Outward)
@@ -68,6 +86,6 @@ func readOnly(t tool.Tool, args string) tool.Tool {
 		return t
 	}
 	return tool.Tool{Effect: tool.Read, Trusted: true, Run: func(context.Context, tool.Call) tool.Result {
-		return typed.Fail(fmt.Errorf("%s was not run, because plan mode is on: %w", t.Name, refusal))
+		return typed.Fail(fmt.Errorf("%s was not run, because %s: %w", t.Name, why, refusal))
 	}}
 }

@@ -87,8 +87,8 @@ func (d *Driver) nextRuns(ctx context.Context, a session.RunTools) []*toolRun {
 	var runs []*toolRun
 	for _, asked := range a.Calls[:min(len(a.Calls), maxParallel)] {
 		t, args := d.tools.Resolve(asked)
-		if d.state.Planning {
-			t = readOnly(t, args)
+		if d.state.ReadOnly() {
+			t = readOnly(t, args, d.state.Planning)
 		}
 		if len(runs) > 0 && (t.Effect != tool.Read || runs[0].tool.Effect != tool.Read || t.Commands != nil) {
 			break

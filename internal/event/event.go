@@ -60,6 +60,7 @@ var bodies = byName(
 	GoalSet{}, GoalEdited{}, LimitsSet{}, GoalPaused{}, GoalResumed{}, GoalCleared{}, GoalEnding{}, GoalStopped{},
 	RoundStarted{}, TurnEnded{}, Claimed{},
 	Briefed{}, Compacted{}, CompactionAsked{}, HistoryKept{}, Learned{}, Kept{},
+	Delegated{}, ChildStarted{}, ChildrenDismissed{}, ChildEnded{}, Assigned{},
 	Told{}, CallStarted{}, CallEnded{}, CallFailed{}, ToolStarted{}, ToolEnded{},
 	Typed{}, WarmUpSkipped{}, CacheMissed{},
 	ReviewRequested{}, Reviewed{}, Forgone{}, SetupSet{}, SetupStarted{}, SetupRan{},
@@ -150,6 +151,8 @@ func Message(body Body) *model.Message {
 		return model.Say(b.Text, b.Images...)
 	case Delivered:
 		return model.Say(b.Text, b.Images...)
+	case Assigned:
+		return model.Say(b.Text)
 	case Briefed:
 		return model.Say(b.Text)
 	case Compacted:

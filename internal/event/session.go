@@ -39,8 +39,12 @@ type Settings struct {
 	Review   string          `json:"review"`
 	// Reviewer is the model that reviews commands, if that is not the session's own.
 	Reviewer *model.Endpoint `json:"reviewer,omitempty"`
+	// Cheap is the model that a sub-agent may be given instead.
+	Cheap *model.Endpoint `json:"cheap,omitempty"`
 	// Unattended means that what would need a person is denied instead.
 	Unattended bool `json:"unattended,omitempty"`
+	// KeepHistory means that a long history is not compacted when the session goes idle.
+	KeepHistory bool `json:"keep_history,omitempty"`
 	// Limits are those of a goal that the agent sets. Their money and tokens also
 	// bound what is spent outside any goal between two messages from people.
 	Limits       Limits        `json:"limits,omitzero"`
@@ -137,6 +141,7 @@ const (
 	ForTime       WaitFor = "time"
 	ForProcess    WaitFor = "process"
 	ForFile       WaitFor = "file"
+	ForChildren   WaitFor = "children"
 	ForRetry      WaitFor = "retry"
 	ForQuota      WaitFor = "quota"
 	ForDailyLimit WaitFor = "daily_limit"

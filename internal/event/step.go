@@ -26,6 +26,8 @@ const (
 	Repeating   Notice = "repeating"
 	CutOff      Notice = "cut_off"
 	Summarise   Notice = "summarise"
+	Reported    Notice = "reported" // by sub-agents
+	NoSummary   Notice = "no_summary"
 )
 
 // Purpose says what a model call is for.

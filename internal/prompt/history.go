@@ -55,6 +55,9 @@ func (h History) transcript(room int) string {
 	var entries []string
 	each, left := min(max(room/12, 200), 2000), room-len(earlier)
 	for _, message := range slices.Backward(h) {
+		if isBriefing(message.Text()) { // which is given afresh
+			continue
+		}
 		entry := output.Clip(describe(message), each)
 		if left -= len(entry) + 1; left < 0 {
 			break
@@ -63,6 +66,16 @@ func (h History) transcript(room int) string {
 	}
 	slices.Reverse(entries)
 	return earlier + strings.Join(entries, "\n")
+}
+
+// words is the history with only what was said in it: no call, result or summary.
+func (h History) words() (said History) {
+	for _, m := range h {
+		if _, sumsUp := summaryIn(m.Text()); !sumsUp && m.Text() != "" {
+			said = append(said, &model.Message{Role: m.Role, Parts: []model.Part{{Kind: model.TextPart, Text: m.Text()}}})
+		}
+	}
+	return said
 }
 
 func describe(m *model.Message) string {

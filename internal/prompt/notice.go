@@ -28,6 +28,11 @@ func Notice(s *session.State, notice event.Notice, now time.Time) event.Told {
 		w.para("Your reply reached its length limit, and any unfinished tool call in it was dropped. Continue in smaller steps.")
 	case event.Summarise:
 		w.para("Your history is about to be replaced by a summary. Call no tool. %s", summaryBrief)
+		w.focus(s)
+	case event.Reported:
+		w.reports(s)
+	case event.NoSummary:
+		w.para("No summary is needed after all. Your history stays, and you may call tools.")
 	}
 	told.Text = w.String()
 	return told

@@ -35,9 +35,11 @@ type Place struct {
 }
 
 // AgentSystem is an agent's system prompt. The guides together get at most room bytes.
-func AgentSystem(p Place, room int) string {
+func AgentSystem(p Place, room int) string { return system(agentSystem, p, room) }
+
+func system(role string, p Place, room int) string {
 	var w writer
-	w.para("%s", agentSystem)
+	w.para("%s", role)
 	w.para("The workspace is %s, on %s. This session began on %s.", p.Dir, p.System, p.Date)
 	if p.Isolated {
 		w.para("Commands run isolated. They reach package registries, and other hosts after allow_host. /tmp may be emptied between calls, and $HOME is kept.")

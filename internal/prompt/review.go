@@ -26,7 +26,7 @@ func Review(s *session.State, standing []string, room int) string {
 
 	var w writer
 	w.para("The workspace is %s. %s", s.Dir, isolation(s.Settings.Computer))
-	rules := slices.Clone(standing)
+	rules := slices.Concat(standing, s.Trust.Rules)
 	if s.ForGoal() {
 		rules = append(rules, s.Goal.Contract.Constraints...)
 	}

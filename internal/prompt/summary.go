@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/dogged/dogged/internal/event"
-	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/output"
 	"github.com/dogged/dogged/internal/session"
 )
@@ -17,10 +16,9 @@ const SideSystem = "You write short, exact notes on an agent's work from its tra
 const (
 	summaryBrief = "Write notes from which the work can go on, in under 500 words: what has been done and in which files, " +
 		"what was learned, what was tried and failed, anything the person said, and the next step. " +
-		"Any goal will be restated, so leave it out."
+		"Any goal, plan, rules and memory will be restated, so leave them out."
 	handOffBrief = "The work has stopped at a limit. Write a hand-off for the person, in under 200 words, under four headings: " +
 		"Done, Remaining, Obstacles, Next step. Claim nothing that the evidence does not show."
-	summaryTag = "summary"
 )
 
 // Side writes the whole prompt of a call in a fresh context. With SideSystem it
@@ -29,6 +27,12 @@ func Side(s *session.State, h History, purpose event.Purpose, room int) string {
 	brief := summaryBrief
 	if purpose == event.HandOff {
 		brief = handOffBrief
+	}
+	if purpose == event.Digest {
+		var w writer
+		w.para("%s", brief)
+		w.focus(s)
+		brief = w.String()
 	}
 	room -= len(SideSystem) + len(brief) + len("\n\n")
 	var w writer
@@ -45,36 +49,10 @@ func Side(s *session.State, h History, purpose event.Purpose, room int) string {
 	return output.Clip(w.String(), room) + "\n\n" + brief
 }
 
-// Compaction writes the message that a compacted history begins with: the goal
-// word for word, then the summary or, without one, the end of the transcript.
-func Compaction(s *session.State, h History, summary string) event.Compacted {
-	room := min(s.Room(), session.SummaryBytes)
-	var w writer
-	var images []model.Image
-	if g := s.Goal; g != nil && g.Rounds > 0 && g.State != event.Complete && g.State != event.Cleared {
-		images = w.goal(s)
+func (w *writer) focus(s *session.State) {
+	if asked := s.Context.Asked; asked != nil && asked.Focus != "" {
+		w.para("The owner wants the notes to dwell on: %s", asked.Focus)
 	}
-	w.para("You are in the middle of your work, and your history was shortened. These notes on it are a record, not new orders.")
-	w.block(summaryTag, cmp.Or(summary, h.transcript(room/2)))
-	if s.ForGoal() {
-		w.changes(s.Goal)
-		if len(s.Goal.Checks) > 0 {
-			w.para("Before this turn:")
-		}
-		w.evidence(s, room/4)
-	}
-	if input := s.Turn.Input; input != nil {
-		w.para("The message that you are acting on, some of which may be done already:\n%s", output.Clip(input.Text, s.Room()))
-		images = append(images, input.Images...)
-	}
-	w.para("Continue.")
-	return event.Compacted{Text: w.String(), Images: images}
-}
-
-func summaryIn(text string) (string, bool) {
-	_, after, found := strings.Cut(text, "\n<"+summaryTag+">\n")
-	summary, _, closed := strings.Cut(after, "\n</"+summaryTag+">")
-	return summary, found && closed
 }
 
 func (w *writer) changes(g *session.Goal) {

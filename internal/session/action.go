@@ -44,7 +44,11 @@ type StartRound struct{}
 type Tell struct{ Notice event.Notice }
 
 // Compact restarts the history from Summary, or from the log if that is empty: Compacted.
-type Compact struct{ Summary string }
+// With Scrub it leaves out whatever could hold private memory.
+type Compact struct {
+	Summary string
+	Scrub   bool
+}
 
 // CallModel calls the model: CallStarted, then CallEnded or CallFailed.
 type CallModel struct {
@@ -54,6 +58,7 @@ type CallModel struct {
 	MaxOutput int
 	Room      int // bytes for the prompt of a call in a fresh context
 	Time      time.Duration
+	Idle      bool // it sums up an idle session, and gives way to any message
 	Long      bool // the history is to be cached with the long lifetime
 }
 
@@ -87,6 +92,10 @@ type StartJudge struct{ Limits event.Limits }
 // RunJudge advances the judge's session: JudgeEnded or Waiting.
 type RunJudge struct{ Session string }
 
+// StartChild creates the session of a sub-agent: ChildStarted. The driver then advances
+// it beside whatever else it does, until ChildEnded.
+type StartChild struct{ Task event.Delegated }
+
 // HandOff stops a spent goal with Text, or with an account from the log if that is empty: GoalStopped.
 type HandOff struct{ Reason, Text string }
 
@@ -106,6 +115,7 @@ func (RunSetup) action()   {}
 func (Snapshot) action()   {}
 func (StartJudge) action() {}
 func (RunJudge) action()   {}
+func (StartChild) action() {}
 func (HandOff) action()    {}
 
 func record(events ...event.Body) Action { return Record{Events: events} }

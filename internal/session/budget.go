@@ -53,14 +53,15 @@ func (f funds) fit(call CallModel) (CallModel, bool) {
 // account is the limits and the spend that bound the present step.
 func (s *State) account() (event.Limits, event.Spend) {
 	if s.ForGoal() {
-		return s.Goal.Limits, s.Goal.Spend
+		return s.Goal.Limits, s.Goal.Spend.Plus(s.Children.lent(true))
 	}
-	return s.Settings.Limits, s.Errand
+	return s.Settings.Limits, s.Errand.Plus(s.Children.lent(false))
 }
 
 // unspent is the limits less the spend, with the reserve still in it.
-func (s *State) unspent() funds {
-	limits, spend := s.account()
+func (s *State) unspent() funds { return unspent(s.account()) }
+
+func unspent(limits event.Limits, spend event.Spend) funds {
 	f := funds{usd: math.MaxInt64, tokens: math.MaxInt}
 	if limits.USD > 0 {
 		f.usd = limits.USD - spend.USD
@@ -91,6 +92,8 @@ func (s *State) left() funds {
 func (s *State) timeLeft() time.Duration {
 	g := s.Goal
 	switch {
+	case s.Role == event.Child && s.Settings.Limits.Time > 0:
+		return s.Settings.Limits.Time - s.Spend.Took
 	case !s.ForGoal() || g.Limits.Time == 0:
 		return math.MaxInt64
 	case s.judging():
@@ -117,7 +120,8 @@ func (s *State) freshCall(purpose event.Purpose, room, output int) CallModel {
 }
 
 func (s *State) outOfTime() string {
-	return fmt.Sprintf("the time limit of %v is reached", s.Goal.Limits.Time)
+	limits, _ := s.account()
+	return fmt.Sprintf("the time limit of %v is reached", limits.Time)
 }
 
 func (s *State) outOfBudget(input int) string {
@@ -180,6 +184,9 @@ func (c CallModel) charge(usage model.Usage, took time.Duration) event.Spend {
 func (s *State) OverDailyLimit(call CallModel, limit, left, held model.Money, now time.Time) Action {
 	if call.Purpose == event.WarmUp {
 		return record(event.WarmUpSkipped{Reason: "the daily limit cannot cover it"})
+	}
+	if sumsUp(call.Purpose) && s.optional() {
+		return s.keepHistory("the daily limit cannot cover a summary")
 	}
 	if call.Purpose == event.HandOff {
 		return HandOff{Reason: s.Goal.Ending.Reason}

@@ -32,6 +32,9 @@ var Owner = event.Person{Name: "owner", Owner: true}
 // Decide returns the events that carry out a command. A command that changes
 // nothing gives none. Members can talk, and nothing more; an outside source cannot even answer.
 func (s *State) Decide(by event.Person, c Command) ([]event.Body, error) {
+	if _, stops := c.(Stop); s.Role == event.Child && !stops {
+		return nil, fmt.Errorf("this is a sub-agent, which takes only a stop; write to session %s", s.Parent)
+	}
 	switch c.(type) {
 	case Say:
 	case EditMessage, Withdraw, Answer, Note:
@@ -103,10 +106,10 @@ func (c Label) decide(s *State, _ event.Person) ([]event.Body, error) {
 	if c.Archived != nil {
 		label.Archived = *c.Archived
 	}
-	switch _, due := s.Due(); {
+	switch idle, rests := s.Resting(s.Updated); {
 	case len(label.Title) > maxTitleBytes:
 		return nil, Invalid("a title has at most %d bytes", maxTitleBytes)
-	case label.Archived && !s.Label.Archived && (due || s.Goal.Unfinished()):
+	case label.Archived && !s.Label.Archived && (!rests || idle != Idle{} || s.Goal.Unfinished()):
 		return nil, errors.New("the session has work under way, which must not be hidden; stop it and clear its goal first")
 	case label == s.Label:
 		return nil, nil

@@ -32,6 +32,9 @@ const (
 // work makes the turn's next model call, or first makes room for it.
 func (s *State) work() Action {
 	c, left := &s.Context, s.left()
+	if s.mustScrub() {
+		return Compact{Scrub: true}
+	}
 	if c.Replies > 0 && s.windowFull() {
 		return s.startCompaction()
 	}
@@ -42,6 +45,9 @@ func (s *State) work() Action {
 		return s.startCompaction()
 	}
 	call, fits := left.fit(s.historyCall(event.Work, s.Model().MaxOutput))
+	if !fits && len(s.Children.Running) > 0 { // who may give some back
+		return s.awaitChildren()
+	}
 	if !fits {
 		return s.giveUp(event.Spent, s.outOfBudget(c.Worst()))
 	}
@@ -49,8 +55,15 @@ func (s *State) work() Action {
 }
 
 func (s *State) windowFull() bool {
+	if s.Context.Postponed {
+		return s.fullerThan(9, 10)
+	}
+	return s.fullerThan(3, 4)
+}
+
+func (s *State) fullerThan(parts, of int) bool {
 	c := &s.Context
-	return c.Likely() > s.Model().Window*3/4 || c.Images > maxImages || c.ImageBytes > maxImageBytes
+	return c.Likely() > s.Model().Window*parts/of || c.Images > maxImages || c.ImageBytes > maxImageBytes
 }
 
 func (s *State) compactedInput() int { return s.Context.Opening + SummaryBytes }
@@ -88,6 +101,9 @@ func (s *State) continueCompaction() Action {
 			return call
 		}
 	case summarised:
+		if c := &s.Context; c.Summary == "" && !c.Postponed && !c.Overflowed && !s.fullerThan(9, 10) {
+			return s.keepHistory("the model wrote no summary, and there is still room")
+		}
 		return Compact{Summary: s.Context.Summary}
 	}
 	return s.digest()
@@ -95,12 +111,17 @@ func (s *State) continueCompaction() Action {
 
 func (s *State) summaryCall() (CallModel, bool) {
 	call, fits := s.leftForCompaction().fit(s.historyCall(event.Summary, summaryTokens))
+	call.Idle = s.optional() && s.Context.Asked == nil
 	return call, fits && s.Context.Likely()+MinOutput <= call.Model.Window
 }
 
-func (s *State) digest() Action {
+func (s *State) digestCall() (CallModel, bool) {
 	output := max(MinOutput, min(summaryTokens, s.Model().MaxOutput))
-	if call, fits := s.leftForCompaction().fit(s.freshCall(event.Digest, digestRoom, output)); fits {
+	return s.leftForCompaction().fit(s.freshCall(event.Digest, digestRoom, output))
+}
+
+func (s *State) digest() Action {
+	if call, fits := s.digestCall(); fits {
 		return call
 	}
 	return Compact{}
@@ -123,8 +144,50 @@ func (c *Context) summarised(b event.CallEnded) {
 }
 
 func (c *Context) overflow(purpose event.Purpose) {
-	c.Compaction = digesting
+	c.Compaction, c.Overflowed = digesting, true
 	if purpose == event.Digest {
 		c.Compaction = summarised
 	}
 }
+
+// applyToCompaction folds what asks for a compaction, begins it or gives it up.
+func (s *State) applyToCompaction(body event.Body) {
+	c := &s.Context
+	switch b := body.(type) {
+	case event.CompactionAsked:
+		c.Asked = &b
+	case event.Told:
+		if b.Notice == event.Summarise {
+			c.Compaction = summarising
+		}
+		c.Warned = b.Notice == event.Summarise || c.Warned && b.Notice != event.NoSummary
+	case event.HistoryKept:
+		c.Postponed = c.Postponed || !s.optional()
+		c.Asked, c.Rested = nil, true
+		c.stopCompacting()
+	case event.Stopped:
+		c.Asked = nil
+		c.stopCompacting()
+	case event.TurnEnded:
+		c.stopCompacting()
+	}
+}
+
+func (c *Context) stopCompacting() {
+	c.Compaction, c.Summary, c.Failure, c.Overflowed = notCompacting, "", "", false
+}
+
+// summaryFailed reports whether a failure has ended an optional compaction. One that the
+// owner asked for is taken up again after an interruption, and by digest after an overflow.
+func (s *State) summaryFailed(purpose event.Purpose, f event.CallFailed) bool {
+	c := &s.Context
+	if !sumsUp(purpose) || !s.optional() || c.Asked != nil && (f.Fault == model.Stopped || f.Fault == model.Overflow) {
+		return false
+	}
+	if c.Asked != nil || c.Compaction != notCompacting {
+		c.Compaction, c.Failure = summarised, f.Error
+	}
+	return true
+}
+
+func sumsUp(p event.Purpose) bool { return p == event.Summary || p == event.Digest }

@@ -13,6 +13,9 @@ const (
 	partTokens    = 32
 )
 
+// bytesPerToken is on the low side for ordinary text.
+const bytesPerToken = 3
+
 // Context is the size of the history, which the rules know without holding it.
 type Context struct {
 	Start    int64 // the Seq from which the history is folded
@@ -31,6 +34,12 @@ type Context struct {
 
 	Compaction compaction
 	Summary    string
+	Failure    string // of the call for an optional one
+	Overflowed bool
+	Asked      *event.CompactionAsked
+	Warned     bool // the model expects its history to be replaced
+	Postponed  bool // a compaction of the full window has failed once
+	Rested     bool // one has been given up since the last work
 }
 
 // Size is an amount of history that no service has counted yet.
@@ -56,14 +65,14 @@ func newContext(start int64, created event.SessionCreated) Context {
 func (c *Context) Worst() int { return c.Reported + c.New.Bytes + c.New.Tokens }
 
 // Likely estimates the next call's input, erring high for ordinary text.
-func (c *Context) Likely() int { return c.Reported + c.New.Bytes/3 + c.New.Tokens }
+func (c *Context) Likely() int { return c.Reported + c.New.Bytes/bytesPerToken + c.New.Tokens }
 
 // canShrink is false of an input and its notices, which a compaction would only restate.
 func (c *Context) canShrink() bool { return c.Replies > 0 || c.Inputs > 1 }
 
 func (c *Context) apply(body event.Body) {
 	switch b := body.(type) {
-	case event.RoundStarted, event.Delivered, event.Compacted:
+	case event.RoundStarted, event.Delivered, event.Assigned, event.Compacted:
 		c.Inputs++
 	case event.Briefed:
 		if c.Topics == nil {
@@ -112,6 +121,7 @@ func (c *Context) answer(b event.CallEnded) {
 	switch b.Purpose {
 	case event.Work:
 		c.Replies++
+		c.Rested = false
 		if !b.Estimated {
 			c.Reported, c.New = b.Spend.Usage.Input, Size{}
 		}

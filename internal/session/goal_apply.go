@@ -1,8 +1,6 @@
 package session
 
 import (
-	"slices"
-
 	"github.com/dogged/dogged/internal/event"
 )
 
@@ -39,7 +37,7 @@ func (s *State) stepIsGoals(body event.Body) bool {
 	switch b := body.(type) {
 	case event.CallEnded, event.CallFailed:
 		return s.Call.ForGoal
-	case event.CallStarted, event.ToolEnded, event.Forgone:
+	case event.CallStarted, event.ToolEnded:
 		return s.ForGoal()
 	case event.JudgeEnded:
 		return s.Judge.ForGoal
@@ -121,6 +119,9 @@ func (g *Goal) applyTurn(body event.Body) {
 		if b.Notice == event.GoalChanged {
 			g.Announced, g.Claim = true, nil
 		}
+		if b.Notice == event.Reported {
+			g.Claim = nil
+		}
 	}
 }
 
@@ -140,10 +141,6 @@ func (g *Goal) applyStep(body event.Body) {
 		g.Round.UsedTools = true
 	case event.Claimed:
 		g.Claim, g.Ruling = &b, nil
-	case event.Forgone:
-		if b.What = clip(b.What, 1000); len(g.Forgone) < maxForgone && !slices.Contains(g.Forgone, b) {
-			g.Forgone = append(g.Forgone, b)
-		}
 	}
 }
 

@@ -16,6 +16,7 @@ const (
 // Interrupts says what body does to an action. ForGoal is State.ForGoal as the action began.
 func Interrupts(body event.Body, action Action, forGoal bool) Interruption {
 	_, runsTools := action.(RunTools)
+	call, isCall := action.(CallModel)
 	switch b := body.(type) {
 	case event.Stopped:
 		return Halt
@@ -24,13 +25,14 @@ func Interrupts(body event.Body, action Action, forGoal bool) Interruption {
 	case event.GoalSet, event.GoalEdited:
 		return yieldIf(runsTools)
 	case event.CardAnswered:
-		return yieldIf(runsTools && b.From.Owner)
+		return max(haltIf(call.Idle), yieldIf(runsTools && b.From.Owner))
 	case event.ModeSet:
 		return haltIf(b.Mode == event.PlanMode && (forGoal || runsTools))
 	case event.MessageReceived:
-		call, isCall := action.(CallModel)
 		switch {
-		case !b.From.Owner || b.Queue || isCall && (call.Purpose == event.Summary || call.Purpose == event.Digest):
+		case call.Idle:
+			return Halt
+		case !b.From.Owner || b.Queue || sumsUp(call.Purpose):
 			return GoOn // a message could not be heard before there is room for it
 		case isCall && call.Purpose == event.WarmUp:
 			return GoOn // its reply would begin with the same work, and pay for it again

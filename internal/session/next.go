@@ -14,9 +14,37 @@ func (s *State) Next(now time.Time) Action {
 	if action := s.Tidy(now); action != nil {
 		return action
 	}
-	switch {
-	case !s.Cache.Typed.IsZero():
+	if len(s.Children.Running) > 0 && s.Unwatched() {
+		return Snapshot{event.BeforeWork}
+	}
+	if child := s.Children.find(""); child != nil {
+		return StartChild{Task: child.Delegated}
+	}
+	if !s.Cache.Typed.IsZero() {
 		return s.warmUp(now)
+	}
+	if action := s.compactByChoice(now); action != nil {
+		return action
+	}
+	action := s.proceed(now)
+	if idle, ok := action.(Idle); ok {
+		return s.rest(idle, now)
+	}
+	return action
+}
+
+// Resting returns the session's Idle if it has nothing to do now, apart from looking after its cache.
+func (s *State) Resting(now time.Time) (_ Idle, ok bool) {
+	if s.WarmingUp() || s.Call != nil && sumsUp(s.Call.Purpose) && s.optional() && s.Context.Asked == nil {
+		idle, ok := s.proceed(now).(Idle)
+		return idle, ok
+	}
+	idle, ok := s.proceed(now).(Idle)
+	return idle, ok && len(s.Children.Running) == 0 && s.Tidy(now) == nil && (s.Context.Asked == nil || !s.mayCompact())
+}
+
+func (s *State) proceed(now time.Time) Action {
+	switch {
 	case s.turnHalted() || s.heldCard() != nil:
 		return Idle{}
 	case s.Asleep():
@@ -42,6 +70,8 @@ func (s *State) Tidy(now time.Time) Action {
 		return Recover{Events: lost}
 	}
 	switch t := s.Turn; {
+	case s.Children.Dismissed() != nil:
+		return Idle{} // until the driver has collected them
 	case s.Judge != nil && (!s.goalRuns() || !s.Judge.ForGoal):
 		return RunJudge{Session: s.Judge.Session} // which was dismissed along with its goal
 	case t != nil && (t.Abandoned || t.ForGoal && s.Goal.Ending != nil || s.turnHalted() && s.Inbox.anyWaits()):
@@ -63,8 +93,14 @@ func (s *State) Tidy(now time.Time) Action {
 
 // agentWorks reports whether a change made to a file now would be the agent's.
 func (s *State) agentWorks(now time.Time) bool {
-	return s.Turn != nil && !s.turnHalted() && !s.awayForLong(now) && s.heldCard() == nil &&
-		!s.Planning && s.Goal.Files.AgentUntil.IsZero()
+	return s.Turn != nil && !s.turnHalted() && !s.awayForLong(now) &&
+		(s.heldCard() == nil || len(s.Children.Running) > 0) && !s.Planning && s.Goal.Files.AgentUntil.IsZero()
+}
+
+// Unwatched reports whether a change that the agent made now would not be put down to it.
+func (s *State) Unwatched() bool {
+	g := s.Goal
+	return g != nil && !g.over() && !s.judging() && !s.Planning && (!g.Files.AgentAtWork || !g.Files.AgentUntil.IsZero())
 }
 
 // Reopen returns what a driver records on taking over from one that was last
@@ -104,10 +140,10 @@ func (s *State) lostSteps() []event.Body {
 }
 
 // Due is when the session next needs a driver, if it will without a command. One
-// that watches a process or a file is always due, since only a driver can look.
+// that has sub-agents, or watches a process or a file, is always due, since only a driver can look.
 func (s *State) Due() (at time.Time, due bool) {
 	idle, ok := s.Next(s.Updated).(Idle)
-	if !ok || idle.Watch != nil {
+	if !ok || idle.Watch != nil || len(s.Children.Running) > 0 {
 		return time.UnixMilli(0), true
 	}
 	return idle.Until, !idle.Until.IsZero()

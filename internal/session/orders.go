@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
 )
 
 // Errors of the commands about goals.
@@ -195,5 +196,6 @@ func validLimits(l event.Limits, settings event.Settings) error {
 
 // Priced reports whether every model that a session may call has a price.
 func Priced(s event.Settings) bool {
-	return s.Model.Price != nil && (s.Fallback == nil || s.Fallback.Price != nil) && (s.Reviewer == nil || s.Reviewer.Price != nil)
+	unpriced := func(m *model.Endpoint) bool { return m != nil && m.Price == nil }
+	return !slices.ContainsFunc([]*model.Endpoint{&s.Model, s.Fallback, s.Reviewer, s.Cheap}, unpriced)
 }

@@ -55,7 +55,7 @@ func (s *sim) maybeCommand(r *rand.Rand) {
 	step := pick(r, "pause", "resume", "resume", "resume", "say hello", "edit checks=a", "edit checks=a,b", "edit constraint",
 		"limits usd=0.1", "limits usd=3", "limits tokens=90000", "limits rounds=9", "goal checks=a usd=0.3", pick(r, "clear", "resume", "stop"),
 		"member say hi", pick(r, "mail say hi", "mail answer approve", "member answer approve", "queue later", "project install"), "withdraw hi0", "propose checks=a", pick(r, "mode plan", "mode work", "mode work"),
-		"answer approve", "answer reply yes", "answer approve_as_goal", "answer decline")
+		pick(r, "compact", "host"), "answer approve", "answer reply yes", "answer approve_as_goal", "answer decline")
 	if strings.Contains(step, "say") || strings.Contains(step, "queue") {
 		step += fmt.Sprint(pick(r, 0, s.state.Seq)) // as an id
 	}
@@ -71,7 +71,9 @@ func (s *sim) maybeCommand(r *rand.Rand) {
 func (s *sim) finishAtRandom(r *rand.Rand, action session.Action) {
 	switch a := action.(type) {
 	case session.Idle:
-		if !a.Until.IsZero() {
+		if running := s.state.Children.Running; len(running) > 0 && running[0].Session != "" {
+			s.finishChild(running[0].Session, "", pick(r, 1, 5))
+		} else if !a.Until.IsZero() {
 			s.now = a.Until
 		}
 	case session.RunCheck:
@@ -89,7 +91,7 @@ func (s *sim) finishAtRandom(r *rand.Rand, action session.Action) {
 		}
 		tool := func() string {
 			return pick(r, "edit", "edit", "read", "dump", "claim", "claim", "tamper", "revert", "question", "block", pick(r, "make", "make", "ls", "rm", "push"),
-				pick(r, "text", "approval", "plan", "sleep", "set_goal", "add_check", "drop_checks", "allow_host"))
+				pick(r, "text", "approval", "plan", "sleep", "set_goal", "add_check", "drop_checks", "allow_host"), pick(r, "delegate", "background", "dismiss", "fact", "recall", "edit", "claim"))
 		}
 		if r.IntN(2) == 0 {
 			s.reply(a, model.Finished, r.IntN(3000), "", []string{tool(), tool(), tool()}[:1+r.IntN(3)]...)

@@ -134,6 +134,15 @@ func (s *sim) play(step string) error {
 		return s.command(by, command)
 	}
 	action := s.settle()
+	if verb == "child" { // the oldest ends, with its failure if there is one
+		s.finishChild(s.state.Children.Running[0].Session, rest, 2)
+		return nil
+	}
+	if verb == "later" {
+		d, _ := time.ParseDuration(rest)
+		s.now = s.now.Add(d)
+		return nil
+	}
 	if verb == "during" { // "during pause; reply": the command lands in mid-step
 		s.begin(action)
 		if err := s.play(rest); err != nil {
@@ -227,7 +236,7 @@ func (s *sim) commandFor(verb, rest string) session.Command {
 		}
 		return answer
 	default:
-		return map[string]session.Command{"pause": session.Pause{}, "resume": session.Resume{Unanswered: true}, "clear": session.Clear{}, "stop": session.Stop{}}[verb]
+		return map[string]session.Command{"pause": session.Pause{}, "resume": session.Resume{Unanswered: true}, "clear": session.Clear{}, "stop": session.Stop{}, "host": session.Host{}, "compact": session.AskCompaction{}}[verb]
 	}
 }
 
@@ -294,6 +303,14 @@ func describe(e event.Event) string {
 		return "told " + string(b.Notice)
 	case event.Compacted:
 		return fmt.Sprintf("compacted to %q", b.Text)
+	case event.HistoryKept:
+		return "history kept: " + b.Reason
+	case event.Delegated:
+		return fmt.Sprintf("delegated %s, with %v", b.Task, b.Limits.USD)
+	case event.ChildEnded:
+		return strings.TrimSpace("child_ended " + b.Failure)
+	case event.Learned:
+		return fmt.Sprintf("learned the %s %q", b.Lesson.Kind, b.Lesson.Text)
 	case event.CallFailed:
 		return fmt.Sprintf("call failed, costing %v: %s", b.Spend.USD, b.Error)
 	case event.ToolEnded:
@@ -304,6 +321,9 @@ func describe(e event.Event) string {
 	case event.Snapshotted:
 		return "snapshot " + string(b.Moment)
 	case event.Waiting:
+		if b.Until.IsZero() {
+			return "waiting for " + string(b.For)
+		}
 		return fmt.Sprintf("waiting for %s, %v", b.For, b.Until.Sub(e.Time).Round(100*time.Millisecond))
 	case event.ModelChanged:
 		return "model changed to " + b.Model
@@ -328,7 +348,7 @@ func describeTalk(body event.Body) string {
 	case event.ModeSet:
 		return string(b.Mode) + " mode"
 	case event.Woken:
-		return "woken: " + b.Reason
+		return strings.TrimSuffix("woken: "+b.Reason, ": ")
 	case event.TurnEnded:
 		return strings.TrimSpace("turn_ended " + b.Failure)
 	case event.Recovered, event.Notified, event.GoalEdited:

@@ -61,7 +61,14 @@ func (s *sim) command(by event.Person, c session.Command) error {
 // settle performs the actions that need nothing from outside, and returns the first that does.
 func (s *sim) settle() session.Action {
 	for range 100 {
+		for _, child := range s.state.Children.Dismissed() {
+			s.finishChild(child, "it was stopped", 2)
+		}
 		switch a := s.state.Next(s.now).(type) {
+		case session.StartChild:
+			s.append(event.ChildStarted{Session: fmt.Sprint("child", s.state.Seq)})
+		case session.Keep:
+			s.append(s.state.Kept(nil)...)
 		case session.Record:
 			s.append(a.Events...)
 		case session.Recover:
@@ -80,7 +87,7 @@ func (s *sim) settle() session.Action {
 		case session.Notify:
 			s.append(event.Notified{Card: a.Card.ID})
 		case session.Compact:
-			s.append(event.Compacted{Text: "goal " + a.Summary})
+			s.append(event.Compacted{Text: "goal " + a.Summary, Scrubbed: a.Scrub})
 		case session.HandOff:
 			s.append(event.GoalStopped{State: event.Spent, Reason: a.Reason, Summary: a.Text})
 		case session.StartJudge:
@@ -175,6 +182,14 @@ func (s *sim) finishTool(call model.Call, took time.Duration) {
 		request = session.SendCard{Card: event.Card{Kind: event.ApprovalCard, Text: "reach it?", Host: "a.test"}}
 	case "sleep":
 		request = session.Sleep{For: event.ForTime, Until: s.now.Add(time.Hour)}
+	case "delegate":
+		request = session.Delegate{Tasks: []event.Delegated{{Task: "one"}, {Task: "two"}}}
+	case "background":
+		request = session.Delegate{Tasks: []event.Delegated{{Task: "aside", Background: true}}}
+	case "dismiss":
+		request = session.DismissChildren{}
+	case "fact", "skill":
+		request = session.Learn{Kind: event.LessonKind(call.Name), Text: "I like tea"}
 	case "set_goal":
 		request = session.OrderGoal{Contract: contractIn(options("checks=test"))}
 	case "add_check":
@@ -192,7 +207,16 @@ func (s *sim) finishTool(call model.Call, took time.Duration) {
 	if call.Name == "dump" || call.Name == "edit" {
 		fingerprint = call.ID
 	}
-	s.append(event.ToolEnded{Result: result, Fingerprint: fingerprint, Took: took, Untrusted: call.Name == "read"})
+	s.append(event.ToolEnded{Result: result, Fingerprint: fingerprint, Took: took, Untrusted: call.Name == "read", Private: call.Name == "recall"})
+}
+
+// finishChild ends a sub-agent that has spent one part in so many of what it was lent.
+func (s *sim) finishChild(id, failure string, parts int) {
+	i := slices.IndexFunc(s.state.Children.Running, func(c session.Child) bool { return c.Session == id })
+	lent := s.state.Children.Running[i].Limits
+	spend := event.Spend{USD: lent.USD / model.Money(parts), Usage: model.Usage{Input: lent.Tokens / parts}}
+	s.files++
+	s.append(event.ChildEnded{Session: id, Report: "done", Failure: failure, Spend: spend})
 }
 
 func (s *sim) finishCheck(check event.Check, passed bool, printed string) {

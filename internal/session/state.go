@@ -40,6 +40,13 @@ type State struct {
 	Judge *Judge
 	Wait  *event.Waiting // of the open turn or judge
 
+	Children Children
+	Rights   event.Rights    // of a sub-agent
+	Forgone  []event.Forgone // by a sub-agent
+
+	Parting Parting
+	Plan    string // the latest that the owner approved, unless it became a goal
+
 	Inbox   Inbox
 	Cards   Cards
 	Trust   Trust
@@ -59,10 +66,13 @@ func (s *State) Apply(e event.Event) {
 	}
 	s.Updated = e.Time
 	// The parts come first, since they look at what was open when the event came.
+	s.applyToChildren(e)
 	s.applyToGoal(e)
 	if b, ok := e.Body.(event.Delivered); ok { // not on arrival, since it might be withdrawn
 		s.Opening = cmp.Or(s.Opening, firstLine(s.Inbox.find(b.IDs[0]).Text))
 	}
+	s.applyToPlan(e.Body)
+	s.applyToCompaction(e.Body)
 	s.Trust.apply(e.Body, &s.Inbox, &s.Cards)
 	s.Inbox.apply(e.Body, &s.Cards)
 	s.Cards.apply(e.Body)
@@ -117,7 +127,11 @@ func (s *State) applyToStep(e event.Event) {
 		}
 		s.Errand = event.Spend{}
 	case event.TurnEnded:
-		s.Turn, s.Context.Compaction = nil, notCompacting
+		s.Turn, s.Parting = nil, Parting{ForGoal: s.Turn.ForGoal, Done: s.Turn.Done, Words: s.Turn.LastWords}
+	case event.Assigned:
+		s.assign(b)
+	case event.Forgone:
+		s.forgo(b, s.ForGoal())
 	case event.CallStarted:
 		s.Call = &Call{Purpose: b.Purpose, Reserved: b.Reserved, At: e.Time, ForGoal: s.ForGoal()}
 		s.Context.open(b)
@@ -130,7 +144,13 @@ func (s *State) applyToStep(e event.Event) {
 	case event.CallFailed:
 		s.fail(b, e.Time)
 	case event.Told:
-		s.told(b.Notice)
+		if b.Notice == event.ModeChanged {
+			s.PlanningTold = s.Planning
+		}
+	case event.ToolEnded:
+		if s.Role == event.Child { // whose time is its parent's
+			s.Spend.Took += b.Took
+		}
 	case event.JudgeStarted:
 		s.Judge = &Judge{Session: b.Session, ForGoal: true}
 	case event.JudgeEnded:
@@ -141,12 +161,15 @@ func (s *State) applyToStep(e event.Event) {
 	}
 }
 
-func (s *State) told(notice event.Notice) {
-	switch notice {
-	case event.ModeChanged:
-		s.PlanningTold = s.Planning
-	case event.Summarise:
-		s.Context.Compaction = summarising
+// applyToPlan needs the cards as they were before the event.
+func (s *State) applyToPlan(body event.Body) {
+	if b, ok := body.(event.CardAnswered); ok {
+		switch plan := s.Cards.find(b.Card).Plan; {
+		case plan != nil && b.Decision == event.Approve:
+			s.Plan = plan.Markdown
+		case b.Decision == event.ApproveAsGoal:
+			s.Plan = ""
+		}
 	}
 }
 
@@ -162,6 +185,7 @@ func (s *State) fail(failure event.CallFailed, at time.Time) {
 	purpose := s.Call.Purpose
 	s.endCall(failure.Spend)
 	switch {
+	case s.summaryFailed(purpose, failure):
 	case failure.Fault == model.Stopped:
 	case purpose == event.HandOff: // the log can supply one, so it is not retried
 	case purpose == event.Review: // which has rules of its own
@@ -203,8 +227,13 @@ func (s *State) Mode() event.Mode {
 	return event.WorkMode
 }
 
-// ForGoal reports whether the present step is the goal's. Between turns all are.
-func (s *State) ForGoal() bool { return s.Turn == nil || s.Turn.ForGoal }
+// ForGoal reports whether the present step is the goal's. Between turns it is, if the goal runs.
+func (s *State) ForGoal() bool {
+	if s.Turn == nil {
+		return s.goalRuns()
+	}
+	return s.Turn.ForGoal
+}
 
 // goalRuns reports whether there is a goal that may take steps.
 func (s *State) goalRuns() bool { return s.Goal != nil && s.Goal.State == event.Active && !s.Planning }

@@ -20,7 +20,7 @@ const (
 )
 
 func (s *State) nextInTurn(now time.Time) Action {
-	t, g := s.Turn, s.Goal
+	t := s.Turn
 	steered := s.Inbox.steers()
 	switch {
 	case s.Service.Failure != nil:
@@ -29,11 +29,13 @@ func (s *State) nextInTurn(now time.Time) Action {
 		return record(s.answerAll(overtaken)...)
 	case t.Refused:
 		return s.giveUp(event.Blocked, "the model refused to continue")
-	case len(t.Pending) == 0 && (t.Calls >= MaxCalls || t.Done && !s.goalNews()):
+	case s.mustAwaitChildren():
+		return s.awaitChildren()
+	case len(t.Pending) == 0 && (t.Calls >= MaxCalls || t.Done && !s.goalNews() && !s.Children.any()):
 		return s.endTurn()
 	case s.timeLeft() <= 0:
 		return s.giveUp(event.Spent, s.outOfTime())
-	case g != nil && !g.over() && !g.Files.AgentAtWork && !s.judging() && !s.Planning:
+	case s.Unwatched():
 		return Snapshot{event.BeforeWork}
 	case len(t.Pending) > 0:
 		return s.runTools(now)
@@ -61,6 +63,10 @@ func (s *State) notice() event.Notice {
 		return event.GoalChanged
 	case s.Goal != nil && s.Goal.Undone && !s.Goal.UndoTold:
 		return event.FilesUndone
+	case s.Children.reportsDue():
+		return event.Reported
+	case s.Context.Warned:
+		return event.NoSummary
 	case t.CutOff:
 		return event.CutOff
 	case t.Repeats.needsWarning():
@@ -87,6 +93,9 @@ func (s *State) runTools(now time.Time) Action {
 func (s *State) endTurn() Action {
 	if s.Turn.Done || s.Turn.ForGoal {
 		return s.closeTurn("")
+	}
+	if s.Role == event.Child {
+		return s.closeTurn(fmt.Sprintf("it made %d model calls, which is the most", MaxCalls))
 	}
 	return s.closeTurn(fmt.Sprintf("it made %d model calls; send a message to go on, or set a goal", MaxCalls))
 }
@@ -119,7 +128,7 @@ func (s *State) closeTurn(failure string) Action {
 
 // owedReply makes the agent's last words the reply, if a person spoke and got no card.
 func (s *State) owedReply() []event.Body {
-	if t := s.Turn; t.OwesReply && t.LastWords != "" {
+	if t := s.Turn; t.OwesReply && t.LastWords != "" && s.Role != event.Child {
 		return []event.Body{s.send(event.Card{Kind: event.TextCard, Text: t.LastWords})}
 	}
 	return nil

@@ -24,11 +24,18 @@ type Turn struct {
 	Calls     int       // model calls that were answered
 	Pending   []Pending // tool calls of the last reply that have no result yet
 	Review    *Review
+	Delegated int // tasks handed to sub-agents
 	Repeats   Repeats
 	Done      bool // the model has nothing more to do
 	CutOff    bool // its last reply was truncated, and it has not been told
 	Refused   bool
 	Abandoned bool // a person's order has ended it
+}
+
+// Parting is how the last turn ended.
+type Parting struct {
+	ForGoal, Done bool
+	Words         string
 }
 
 // Pending is a tool call that awaits its result.
@@ -58,6 +65,8 @@ func (t *Turn) apply(body event.Body) {
 				t.Pending[i].Running = ""
 			}
 		}
+	case event.Delegated:
+		t.Delegated++
 	case event.Told:
 		t.told(b.Notice)
 	default:
@@ -123,6 +132,8 @@ func (t *Turn) told(notice event.Notice) {
 		t.Repeats.WarnedAt = t.Repeats.Count
 	case event.GoalChanged:
 		t.Done = false
+	case event.Reported: // the outcome of a chat is owed to the person, whatever they were told before
+		t.Done, t.OwesReply, t.LastWords = false, t.OwesReply || !t.ForGoal, ""
 	case event.Awake:
 		t.Woke = ""
 	}

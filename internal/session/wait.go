@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/dogged/dogged/internal/event"
@@ -15,8 +16,11 @@ func (s *State) applyToWait(body event.Body) {
 	switch b := body.(type) {
 	case event.Waiting:
 		s.Wait, s.Service.Failure = &b, nil
-	case event.TurnEnded, event.JudgeEnded, event.CallStarted, event.Woken:
+	case event.TurnEnded, event.JudgeEnded, event.Woken:
 		s.Wait, s.Service.Failure = nil, nil
+	case event.CallStarted:
+		s.Service.Failure = nil
+		s.stopBackingOff()
 	case event.SettingsSet:
 		s.stopBackingOff()
 	case event.GoalStopped:
@@ -46,12 +50,12 @@ func (s *State) waits(now time.Time) bool {
 
 // Asleep reports whether the wait is one that the agent chose.
 func (s *State) Asleep() bool {
-	return s.Wait != nil && (s.Wait.For == event.ForTime || s.Wait.For == event.ForProcess || s.Wait.For == event.ForFile)
+	return s.Wait != nil && slices.Contains([]event.WaitFor{event.ForTime, event.ForProcess, event.ForFile, event.ForChildren}, s.Wait.For)
 }
 
-// awayForLong is false of a wait for a process: what that writes is the agent's doing.
+// awayForLong is false of a wait for a process or beside sub-agents: what those write is the agent's doing.
 func (s *State) awayForLong(now time.Time) bool {
-	return s.waits(now) && s.Wait.For != event.ForProcess && !s.Inbox.anyWaits() &&
+	return s.waits(now) && s.Wait.For != event.ForProcess && !s.Children.any() && !s.Inbox.anyWaits() &&
 		(s.Wait.Until.IsZero() || s.Wait.Until.Sub(now) > longWait)
 }
 
@@ -61,13 +65,17 @@ func (s *State) sleepOn(now time.Time) Action {
 		return s.closeTurn("") // a goal does not wait behind a chat's nap
 	case s.goalNews():
 		return record(event.Woken{Reason: "the goal has changed"})
+	case s.Inbox.anyWaits() && s.Wait.For == event.ForChildren:
+		return record(event.Woken{})
 	case s.Inbox.anyWaits():
 		return record(event.Woken{Reason: "a message arrived, so sleep again if you still need to"})
+	case s.Children.reportsDue() && s.Turn.Calls < MaxCalls || s.Wait.For == event.ForChildren && len(s.Children.Running) == 0:
+		return record(event.Woken{})
 	case !s.waits(now) && s.Wait.For == event.ForTime:
 		return record(event.Woken{Reason: "the time has come"})
 	case !s.waits(now):
 		return record(event.Woken{Reason: fmt.Sprintf("the time ran out, with no change in %s", s.Wait.Subject)})
-	case s.Wait.For == event.ForTime:
+	case s.Wait.For == event.ForTime || s.Wait.For == event.ForChildren:
 		return Idle{Until: s.Wait.Until}
 	default:
 		return Idle{Until: s.Wait.Until, Watch: s.Wait}

@@ -49,9 +49,9 @@ func (s *State) awaitsMessage(now time.Time) bool {
 // warmUpCall fits only if the funds would cover the message's call as well. A limit
 // in tokens would count the history twice.
 func (s *State) warmUpCall(now time.Time) (call CallModel, fits bool) {
-	limits, spend := s.Settings.Limits, s.Errand
+	limits, spend := s.Settings.Limits, s.Errand.Plus(s.Children.lent(false))
 	if s.warmsForGoal() {
-		limits, spend = s.Goal.Limits, s.Goal.Spend
+		limits, spend = s.Goal.Limits, s.Goal.Spend.Plus(s.Children.lent(true))
 	}
 	half := funds{usd: math.MaxInt64}
 	if limits.USD > 0 {

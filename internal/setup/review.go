@@ -23,14 +23,16 @@ func safeguards(c *config.Config, s *event.Settings) error {
 	var errs [3]error
 	s.Computer, errs[0] = ComputerKind(c)
 	s.Review, errs[1] = config.Parse(c.Get("review"), event.ReviewByModel, config.OneOf(Choices["review"]...))
-	s.Unattended, errs[2] = config.Parse(c.Get("unattended"), false, func(text string) (bool, error) {
-		on, err := strconv.ParseBool(text)
-		if err != nil {
-			err = fmt.Errorf("%q is neither true nor false", text)
-		}
-		return on, err
-	})
+	s.Unattended, errs[2] = config.Parse(c.Get("unattended"), false, trueOrFalse)
 	return errors.Join(errs[:]...)
+}
+
+func trueOrFalse(text string) (bool, error) {
+	on, err := strconv.ParseBool(text)
+	if err != nil {
+		err = fmt.Errorf("%q is neither true nor false", text)
+	}
+	return on, err
 }
 
 // reviewer returns the model that reviews commands, or nil for the session's own.
@@ -38,6 +40,11 @@ func reviewer(c *config.Config, s event.Settings) (*model.Endpoint, error) {
 	if s.Review != event.ReviewByModel && s.Review != event.ReviewAll {
 		return nil, nil
 	}
+	return cheaper(c, s, "review_model")
+}
+
+// cheaper returns the model that a setting names, or else the provider's cheap one. It is nil for the session's own.
+func cheaper(c *config.Config, s event.Settings, key string) (*model.Endpoint, error) {
 	resolve := func(id string) (*model.Endpoint, error) {
 		if id == s.Model.ID() {
 			return nil, nil
@@ -49,7 +56,7 @@ func reviewer(c *config.Config, s event.Settings) (*model.Endpoint, error) {
 		endpoint, err := catalog.Resolve(choice)
 		return &endpoint, err
 	}
-	if named := c.Get("review_model"); named.Text != "" {
+	if named := c.Get(key); named.Text != "" {
 		return config.Parse(named, nil, resolve)
 	}
 	id, known := catalog.ReviewModel(s.Model.Provider)

@@ -66,6 +66,9 @@ func Settings(c *config.Config) (s event.Settings, err error) {
 	if s.CheckTimeout, err = config.Parse(c.Get("check_timeout"), defaultCheckTimeout, config.Duration); err != nil {
 		return s, err
 	}
+	if s.KeepHistory, err = config.Parse(c.Get("keep_history"), false, trueOrFalse); err != nil {
+		return s, err
+	}
 	noModel := models(c, &s)
 	if noModel != nil && !errors.Is(noModel, ErrNoModel) {
 		return s, noModel
@@ -79,6 +82,9 @@ func models(c *config.Config, s *event.Settings) (err error) {
 		return err
 	}
 	if s.Reviewer, err = reviewer(c, *s); err != nil {
+		return err
+	}
+	if s.Cheap, err = cheaper(c, *s, "cheap_model"); err != nil {
 		return err
 	}
 	s.Fallback, err = config.Parse(c.Get("fallback_model"), nil, func(id string) (*model.Endpoint, error) {
@@ -128,7 +134,7 @@ func choiceInFile(c *config.Config, id string) catalog.Choice {
 
 // NeedKeys refuses settings whose models lack a key.
 func NeedKeys(c *config.Config, s event.Settings) error {
-	for _, m := range []*model.Endpoint{&s.Model, s.Fallback, s.Reviewer} {
+	for _, m := range []*model.Endpoint{&s.Model, s.Fallback, s.Reviewer, s.Cheap} {
 		if m == nil {
 			continue
 		}

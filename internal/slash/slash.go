@@ -20,6 +20,7 @@ var Commands = []api.Command{
 	{Name: "/plan", Args: "[TASK]", Summary: "plan first: nothing changes until you approve"},
 	{Name: "/plan off", Summary: "leave plan mode"},
 	{Name: "/stop", Summary: "end what is running, and pause the goal"},
+	{Name: "/compact", Args: "[FOCUS]", Summary: "replace the history with a summary"},
 	{Name: "/new", Summary: "start a new session in this folder"},
 	{Name: "/status", Summary: "show what the session is doing"},
 	{Name: "/model", Args: "[PROVIDER/NAME]", Summary: "show or change the model"},

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/tool"
 )
 
@@ -49,7 +50,7 @@ func (p *proof) see(body event.Body) error {
 		maps.DeleteFunc(p.wasRed, func(c event.Check, _ bool) bool { return !slices.Contains(b.Contract.Checks, c) })
 	case event.Reopened:
 		clear(p.passed)
-	case event.ToolStarted:
+	case event.ToolStarted, event.ChildEnded:
 		clear(p.passed)
 		p.accepted = false
 	case event.CheckEnded:
@@ -101,6 +102,14 @@ type budget struct {
 	active     bool
 	planning   bool
 	turn, step *account // whose they are; nil if there is none
+	loans      []loan
+}
+
+// loan is what a sub-agent may spend. It has no session until it starts.
+type loan struct {
+	from    *account
+	session string
+	most    event.Spend
 }
 
 type account struct {
@@ -117,6 +126,11 @@ func (g *budget) see(body event.Body) error {
 		if g.step == &g.goal {
 			g.step = &account{} // it was the last goal's
 		}
+		for i := range g.loans {
+			if g.loans[i].from == &g.goal {
+				g.loans[i].from = &account{}
+			}
+		}
 	case event.LimitsSet:
 		g.goal.limits = b.Limits
 	case event.GoalPaused, event.GoalCleared, event.GoalStopped:
@@ -132,7 +146,34 @@ func (g *budget) see(body event.Body) error {
 	case event.JudgeEnded:
 		g.step.spend = g.step.spend.Plus(b.Spend)
 	default:
-		return g.seeWork(body)
+		return cmp.Or(g.seeLoans(body), g.seeWork(body))
+	}
+	return nil
+}
+
+func (g *budget) seeLoans(body event.Body) error {
+	find := func(session string) int {
+		return slices.IndexFunc(g.loans, func(l loan) bool { return l.session == session })
+	}
+	switch b := body.(type) {
+	case event.Delegated:
+		g.loans = append(g.loans, loan{from: g.turn, most: event.Spend{USD: b.Limits.USD, Usage: model.Usage{Input: b.Limits.Tokens}}})
+	case event.ChildStarted:
+		l := &g.loans[find("")]
+		l.session, g.step = b.Session, l.from
+		return g.verify(g.step.spend)
+	case event.ChildEnded:
+		i := find(b.Session)
+		if i < 0 {
+			return fmt.Errorf("sub-agent %s reported twice", b.Session)
+		}
+		g.loans[i].from.spend = g.loans[i].from.spend.Plus(b.Spend)
+		g.loans = slices.Delete(g.loans, i, i+1)
+	case event.CallStarted, event.CheckStarted, event.Delivered, event.RoundStarted: // by when each task has started, or been dismissed
+		g.loans = slices.DeleteFunc(g.loans, func(l loan) bool { return l.session == "" })
+		if _, checks := b.(event.CheckStarted); checks && len(g.loans) > 0 {
+			return errors.New("a check ran while a sub-agent was at work")
+		}
 	}
 	return nil
 }
@@ -156,7 +197,7 @@ func (g *budget) seeWork(body event.Body) error {
 		return g.verify(event.Spend{})
 	case event.CallStarted:
 		g.step = cmp.Or(g.turn, &g.goal)
-		if b.Purpose == event.WarmUp && (!g.active || g.planning) {
+		if (b.Purpose == event.WarmUp || g.turn == nil && (b.Purpose == event.Summary || b.Purpose == event.Digest)) && (!g.active || g.planning) {
 			g.step = &g.chat
 		}
 		return g.verify(g.step.spend.Plus(b.Reserved))
@@ -165,6 +206,11 @@ func (g *budget) seeWork(body event.Body) error {
 }
 
 func (g *budget) verify(worst event.Spend) error {
+	for _, l := range g.loans {
+		if l.from == g.step && l.session != "" {
+			worst = worst.Plus(l.most)
+		}
+	}
 	switch limits := g.step.limits; {
 	case g.step == &g.goal && (!g.active || g.planning):
 		return errors.New("a step for a goal that has stopped, or waits for a plan")
@@ -250,7 +296,7 @@ func (f *effects) see(body event.Body) error {
 		if b.Purpose != event.Review {
 			return f.allAnswered()
 		}
-	case event.Told, event.Delivered, event.RoundStarted, event.Compacted:
+	case event.Told, event.Delivered, event.RoundStarted, event.Compacted, event.Briefed:
 		return f.allAnswered()
 	}
 	return nil
