@@ -190,6 +190,8 @@ func (g *budget) seeWork(body event.Body) error {
 		} else if g.turn == nil {
 			g.turn = &g.chat
 		}
+	case event.Assigned:
+		g.turn = &g.chat
 	case event.TurnEnded:
 		g.turn = nil
 	case event.CheckStarted, event.SetupStarted, event.JudgeStarted:

@@ -32,8 +32,8 @@ const (
 
 type args struct {
 	Query  string `json:"query,omitempty" doc:"words, all of which must occur"`
-	Before int64  `json:"before,omitempty" doc:"an entry's number, to search further back"`
-	Entry  int64  `json:"entry,omitempty"`
+	Before int    `json:"before,omitempty" doc:"an entry's number, to search further back"`
+	Entry  int    `json:"entry,omitempty"`
 }
 
 // Log returns a session's last events of some types before a Seq, oldest first.
@@ -50,7 +50,7 @@ type History struct {
 func (h History) Tool() tool.Tool {
 	t := typed.New("history", description, tool.Read, func(ctx context.Context, call tool.Call, a args) (tool.Result, error) {
 		if a.Entry > 0 {
-			return h.read(ctx, a.Entry, call.Room)
+			return h.read(ctx, int64(a.Entry), call.Room)
 		}
 		return h.search(ctx, a, call.Room)
 	})
@@ -77,7 +77,7 @@ func (h History) search(ctx context.Context, a args, room int) (tool.Result, err
 		return tool.Result{}, errors.New(`give some words as "query", or an "entry"`)
 	}
 	lines, most := []string{found}, min(maxMatches, room/250)
-	for before := cmp.Or(a.Before, math.MaxInt64); ; {
+	for before := cmp.Or(int64(a.Before), math.MaxInt64); ; {
 		events, err := h.Log(ctx, before, page, searched()...)
 		if err != nil {
 			return tool.Result{}, err
