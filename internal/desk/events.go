@@ -37,7 +37,7 @@ func (r *reader) catchUp(ctx context.Context) bool {
 		if err != nil {
 			return r.fail(ctx, err)
 		}
-		if r.cursor = e.Seq; !r.yield(api.Item{Event: &e}, nil) {
+		if r.cursor = e.Seq; !r.yield(api.Item{Event: new(r.shown(e))}, nil) {
 			return false
 		}
 	}

@@ -54,7 +54,7 @@ func (s service) outputEndedAt(ctx context.Context, id string, seq int64) (name,
 	if len(last) == 0 || last[0].Seq != seq {
 		return "", "", errNoOutput
 	}
-	switch ended := last[0].Body.(type) {
+	switch ended := s.shown(last[0]).Body.(type) {
 	case event.CheckEnded:
 		return ended.Saved, ended.Output, nil
 	case event.ToolEnded:

@@ -185,7 +185,10 @@ func (s service) describe(state *session.State, driven bool) api.Session {
 		}
 	}
 	for _, p := range state.Cards.Pending {
-		out.Cards = append(out.Cards, p.Card)
+		out.Cards = append(out.Cards, s.shownCard(p.Card))
+	}
+	if out.Status == api.NeedsYou {
+		out.Detail = session.Gist(out.Cards[0])
 	}
 	for _, it := range state.Inbox.Items {
 		if it.Answers == nil {
@@ -210,7 +213,7 @@ func status(s *session.State, now time.Time, driven bool) (api.Status, string) {
 				return api.PlanReview, card.Plan.Title
 			}
 		}
-		return api.NeedsYou, session.Gist(cards[0].Card)
+		return api.NeedsYou, ""
 	case timed:
 		return api.Waiting, wait.Reason
 	case s.Goal != nil && (s.Goal.State == event.Blocked || s.Goal.State == event.Spent):

@@ -33,6 +33,9 @@ func (s service) Log(ctx context.Context, prefix string, q api.LogQuery) (api.Lo
 	}
 	limit := cmp.Or(q.Limit, defaultLogged)
 	events, err := s.engine.Store.Before(ctx, id, cmp.Or(q.Before, math.MaxInt64), limit+1, q.Types...)
+	for i, e := range events {
+		events[i] = s.shown(e)
+	}
 	if len(events) > limit {
 		return api.Log{Events: events[1:], More: true}, err
 	}

@@ -122,7 +122,7 @@ func (w *watcher) sendDeltas(ctx context.Context, streaming *tap) error {
 
 func (w *watcher) sendEvent(id string, e event.Event) error {
 	w.cursors[id] = e.Seq
-	return w.send(api.Change{Event: &api.EventFrame{Session: id, Event: e}})
+	return w.send(api.Change{Event: &api.EventFrame{Session: id, Event: w.shown(e)}})
 }
 
 func (w *watcher) sendRows(ctx context.Context) error {

@@ -57,6 +57,9 @@ func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
 
 func (d *Driver) send(ctx context.Context, call session.CallModel, request *model.Request) (model.Reply, error) {
 	name, show := call.Model.ID()+call.Model.BaseURL, d.engine.OnDelta
+	if call.Purpose == event.Summary || call.Purpose == event.Digest {
+		show = nil // notes are not a reply, and may hold private memory
+	}
 	if call.Purpose == event.Review {
 		// Reviews come between the steps of a conversation, whose client must keep its encoded history.
 		name, show, request.Conversation = name+" review", nil, request.Conversation+"-review"

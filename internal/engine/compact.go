@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"log/slog"
 
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/prompt"
@@ -10,8 +11,12 @@ import (
 	"github.com/dogged/dogged/internal/tool/history"
 )
 
-// compact restarts the history. Between turns the briefing waits for the next, by when it may have changed.
+// compact saves the summary to memory, and restarts the history.
+// Between turns the briefing waits for the next, by when it may have changed.
 func (d *Driver) compact(ctx context.Context, a session.Compact) {
+	if err := d.journalSummary(a.Summary); err != nil { // the log has it still
+		slog.Warn("cannot save a summary in the journal", "session", d.state.ID, "error", err)
+	}
 	d.decide(event.Runtime, prompt.Compaction(d.state, d.history, a))
 	if d.state.Turn != nil {
 		d.brief(ctx)

@@ -67,14 +67,16 @@ func (s *Store) After(ctx context.Context, id string, seq int64, limit int, type
 
 // Active is a session, or the child of one, that has been appended to.
 type Active struct {
-	ID, Parent, Title string
-	Head              int64
+	ID, Title string
+	Parent    string // for the child of a sub-agent, the session at the top
+	Head      int64
 }
 
 // UpdatedSince lists the sessions with an event from that time on, and the parents of those.
 func (s *Store) UpdatedSince(ctx context.Context, since time.Time) (list []Active, err error) {
 	defer func() { err = s.explain(err) }()
-	rows, err := s.readers.QueryContext(ctx, `SELECT id, parent, title, head FROM sessions
+	rows, err := s.readers.QueryContext(ctx, `
+		SELECT id, coalesce((SELECT nullif(above.parent, '') FROM sessions above WHERE above.id = sessions.parent), parent), title, head FROM sessions
 		WHERE updated >= ?1 OR id IN (SELECT parent FROM sessions WHERE parent != '' AND updated >= ?1)`, since.UnixMilli())
 	if err != nil {
 		return nil, err

@@ -37,6 +37,9 @@ func passageOf(e event.Event) (key, text string) {
 }
 
 func cardText(c event.Card) string {
+	if c.Lesson != nil { // which is private, while members can search
+		return ""
+	}
 	parts := append([]string{c.Text, c.Draft}, c.Choices...)
 	if c.Plan != nil {
 		parts = append(parts, c.Plan.Markdown)

@@ -136,6 +136,14 @@ func (t *transcript) addMishap(body event.Body) {
 		t.step(t.note(yellow, "Switching to "+b.Model+": "+b.Reason))
 	case event.Compacted:
 		t.step(t.note(faint, "History compacted."))
+	case event.HistoryKept:
+		if b.Asked {
+			t.say(t.problem("The history stays as it is: " + b.Reason))
+		}
+	case event.Delegated:
+		t.step(t.fit(t.note(faint, "Sub-agent: "+oneLine(b.Task))))
+	case event.ChildEnded:
+		t.step(t.note(faint, "Sub-agent "+b.Session+" ended. "+b.Failure))
 	}
 }
 

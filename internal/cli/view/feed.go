@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -96,6 +97,16 @@ func (f *Feed) printStep(body event.Body) {
 	case event.Compacted:
 		f.note(faint, "history compacted")
 		f.detail(b.Text, 0)
+	case event.HistoryKept:
+		f.note(faint, "history kept: %s", oneLine(b.Reason, f.room()))
+	case event.Briefed:
+		f.detail(b.Text, 0)
+	case event.Delegated:
+		f.note(plain, "sub-agent: %s", oneLine(b.Task, f.room()))
+	case event.ChildEnded:
+		f.note(plain, "sub-agent %s ended: %s", b.Session, oneLine(cmp.Or(b.Failure, b.Report), f.room()))
+	case event.Learned:
+		f.note(cyan, "%s saved: %s", b.Lesson.Kind, oneLine(cmp.Or(b.Lesson.Name, b.Lesson.Text, "(removed) "+b.Lesson.Old), f.room()))
 	case event.Recovered:
 		f.note(yellow, "recovering from a crash")
 	case event.ModelChanged:

@@ -492,6 +492,13 @@ export declare namespace api {
 }
 
 export declare namespace event {
+  /** Assigned opens a sub-agent's one turn. */
+  interface Assigned extends event.header {
+    type: "assigned";
+    text: string;
+    rights: event.Rights;
+  }
+
   /** Attachment is a file that came with a goal: either text or an image. */
   interface Attachment {
     name: string;
@@ -661,6 +668,30 @@ export declare namespace event {
     check: event.Check;
   }
 
+  /** ChildEnded takes a sub-agent's report, and the rest of its budget back. */
+  interface ChildEnded extends event.header {
+    type: "child_ended";
+    child: string;
+    report?: string;
+    /** why it did not finish */
+    failure?: string;
+    forgone?: event.Forgone[];
+    /** Spend has only the time for which the parent did nothing but wait. */
+    spend: event.Spend;
+    private?: boolean;
+  }
+
+  /** ChildStarted gives a session to the oldest task that has none. It is committed with that session's first events. */
+  interface ChildStarted extends event.header {
+    type: "child_started";
+    child: string;
+  }
+
+  /** ChildrenDismissed stops all of a session's sub-agents, as the agent asked. */
+  interface ChildrenDismissed extends event.header {
+    type: "children_dismissed";
+  }
+
   /** Claimed is the agent's word that the goal is done. From a judge it carries the findings. */
   interface Claimed extends event.header {
     type: "claimed";
@@ -712,6 +743,18 @@ export declare namespace event {
   /** Decision is how a card is answered. */
   type Decision = "reply" | "approve" | "approve_as_goal" | "decline" | "remember";
 
+  /** Delegated sets a part of the budget aside for a sub-agent's task. */
+  interface Delegated extends event.header {
+    type: "delegated";
+    task: string;
+    limits: event.Limits;
+    /** Cheap asks for the session's cheaper model, if it has one. */
+    cheap?: boolean;
+    read_only?: boolean;
+    /** Background means that the parent goes on working meanwhile. */
+    background?: boolean;
+  }
+
   /** Delivered moves the messages with these ids from the inbox into the history, and opens a turn if none is open. */
   interface Delivered extends event.header {
     type: "delivered";
@@ -739,6 +782,7 @@ export declare namespace event {
 
   /** Event is one entry of a log. */
   type Event =
+    | event.Assigned
     | event.Briefed
     | event.CacheMissed
     | event.CallEnded
@@ -749,10 +793,14 @@ export declare namespace event {
     | event.CardSent
     | event.CheckEnded
     | event.CheckStarted
+    | event.ChildEnded
+    | event.ChildStarted
+    | event.ChildrenDismissed
     | event.Claimed
     | event.Commanded
     | event.Compacted
     | event.CompactionAsked
+    | event.Delegated
     | event.Delivered
     | event.DraftUsed
     | event.Forgone
@@ -995,7 +1043,7 @@ export declare namespace event {
   type Moment = "before_work" | "after_work" | "after_undo" | "aside";
 
   /** Notice says why the model is told something in the middle of a turn. */
-  type Notice = "mode_changed" | "awake" | "goal_changed" | "files_undone" | "repeating" | "cut_off" | "summarise";
+  type Notice = "mode_changed" | "awake" | "goal_changed" | "files_undone" | "repeating" | "cut_off" | "summarise" | "reported" | "no_summary";
 
   /** Notified is the intent to alert the owner to a pending card. It is never repeated. */
   interface Notified extends event.header {
@@ -1084,6 +1132,20 @@ export declare namespace event {
   /** Reviewer says who gave a verdict. */
   type Reviewer = "rule" | "model" | "person" | "runtime";
 
+  /** Rights are what a sub-agent takes over from its parent. None is wider than the parent's. */
+  interface Rights {
+    /** 1 for the child of an agent */
+    depth: number;
+    read_only?: boolean;
+    protect?: string[];
+    hosts?: string[];
+    exposed?: boolean;
+    group?: boolean;
+    /** Rules and Requests are the owner's own words, which are all that a reviewer goes by. */
+    rules?: string[];
+    requests?: string[];
+  }
+
   /** Role says what a session is for. */
   type Role = "agent" | "judge" | "child";
 
@@ -1124,8 +1186,12 @@ export declare namespace event {
     review: string;
     /** Reviewer is the model that reviews commands, if that is not the session's own. */
     reviewer?: model.Endpoint;
+    /** Cheap is the model that a sub-agent may be given instead. */
+    cheap?: model.Endpoint;
     /** Unattended means that what would need a person is denied instead. */
     unattended?: boolean;
+    /** KeepHistory means that a long history is not compacted when the session goes idle. */
+    keep_history?: boolean;
     /** Limits are those of a goal that the agent sets. Their money and tokens also bound what is spent outside any goal between two messages from people. */
     limits?: event.Limits;
     check_timeout_ns?: number;
@@ -1244,7 +1310,7 @@ export declare namespace event {
   type Verdict = "met" | "unmet" | "unverifiable";
 
   /** WaitFor says what a session waits for. */
-  type WaitFor = "person" | "plan" | "time" | "process" | "file" | "retry" | "quota" | "daily_limit";
+  type WaitFor = "person" | "plan" | "time" | "process" | "file" | "children" | "retry" | "quota" | "daily_limit";
 
   /** Waiting suspends the session until a time, or until its subject stirs. */
   interface Waiting extends event.header {
