@@ -52,7 +52,9 @@ func newOffice(t *testing.T, replies ...modeltest.Reply) *office {
 
 func openOffice(t *testing.T, replies ...modeltest.Reply) *office {
 	o := &office{T: t, home: t.TempDir(), dir: t.TempDir()}
-	o.model = modeltest.Start(t, modeltest.Sequence(replies...), modeltest.AllowRestart(func(r *modeltest.Request) bool { return r.Model == "other" }))
+	o.model = modeltest.Start(t, modeltest.Sequence(replies...), modeltest.AllowRestart(func(r *modeltest.Request) bool {
+		return r.Model == "other" || r.Replies() == 0 && strings.Contains(r.Text(), "your history was shortened")
+	}))
 	o.start()
 	t.Cleanup(func() {
 		o.stop()
