@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -110,13 +109,14 @@ func TestAGroupHasOnlySharedMemory(t *testing.T) {
 
 func TestASummaryIsJournalledOnceAndGoesWithItsSession(t *testing.T) {
 	t.Parallel()
-	r, _ := memoryRig(t, modeltest.Say("Yes."))
+	r := newRig(t, model.Messages, func(*modeltest.Request) modeltest.Reply { return modeltest.Say("The hull is done.") })
+	r.chat()
 	r.hearFrom(session.Owner, "Mend the boat.")
-	d, err := r.engine.Drive(t.Context(), r.id)
-	r.must(err)
-	r.must(errors.Join(d.JournalSummary("The hull is done."), d.JournalSummary("The hull is done."), d.Close()))
+	r.advance(session.AskCompaction{})
+	r.hearFrom(session.Owner, "Go on.")
+	r.advance(session.AskCompaction{})
 	today := "journal/" + r.clock().Format(time.DateOnly)
-	if text := r.pageText(today); strings.Count(text, "Mend the boat. (session "+r.id+")\n\nThe hull is done.") != 1 {
+	if text := r.pageText(today); len(logged[event.Compacted](r)) != 2 || strings.Count(text, "Mend the boat. (session "+r.id+")\n\nThe hull is done.") != 1 {
 		t.Errorf("the journal is %q", text)
 	}
 	r.must(r.engine.Delete(t.Context(), r.id))
