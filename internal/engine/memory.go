@@ -31,9 +31,10 @@ func (e *Engine) Delete(ctx context.Context, id string) error {
 }
 
 func (d *Driver) memoryKit() tool.Kit {
-	kit := tool.Kit{Tools: []tool.Tool{recall.Recall(d.memoryInSight)}, Brief: d.facts}
+	m := d.memoryInSight()
+	kit := tool.Kit{Tools: []tool.Tool{recall.Recall(m)}, Brief: d.facts}
 	if d.state.Role == event.Agent {
-		kit.Tools = append(kit.Tools, recall.Remember(d.memoryInSight, d.state.ID))
+		kit.Tools = append(kit.Tools, recall.Remember(m, d.state.ID))
 	}
 	return kit
 }

@@ -124,3 +124,23 @@ func TestASummaryIsJournalledOnceAndGoesWithItsSession(t *testing.T) {
 		t.Errorf("after the deletion, the journal is %q", text)
 	}
 }
+
+func TestPrivateMemoryLeavesASessionThatAMemberJoins(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, model.Messages, func(req *modeltest.Request) modeltest.Reply {
+		if strings.Contains(req.Last(), "Look it up.") {
+			return callMemory("recall", "query", "plan")
+		}
+		return modeltest.Say("Done.")
+	})
+	r.chat()
+	r.addToPage("facts", "- Has a hidden illness.")
+	r.addToPage("plan", "The hidden plan.")
+	r.addToPage("shared/plan", "The open plan.")
+	r.advance(session.Say{Text: "Look it up."})
+	r.wantIn(r.lastRequest().Text(), "hidden illness", "hidden plan")
+	r.hearFrom(event.Person{Name: "member"}, "Look it up.")
+	if heard := r.lastRequest().Text(); strings.Contains(heard, "hidden") || !strings.Contains(heard, "The open plan.") {
+		t.Errorf("the group's request is:\n%s", heard)
+	}
+}

@@ -128,7 +128,7 @@ func (d *Driver) toolEnded(run *toolRun, finished bool) event.ToolEnded {
 		}
 		result.Images = append(result.Images, stored)
 	}
-	ended := event.ToolEnded{Result: result, Untrusted: !run.tool.Trusted, Private: run.tool.Private || run.result.Private}
+	ended := event.ToolEnded{Result: result, Untrusted: !run.tool.Trusted, Private: run.tool.Private}
 	if finished {
 		ended.Fingerprint = check.Fingerprint(strings.ReplaceAll(result.Text, run.call.ID, ""))
 	}

@@ -66,8 +66,6 @@ type Result struct {
 	Text   string // valid UTF-8, and never empty
 	Images []model.Image
 	Failed bool
-	// Private is for a tool of which only some results are for the owner alone.
-	Private bool
 	// Request, if set, is something for the engine to do. Tools never call it.
 	Request any
 }

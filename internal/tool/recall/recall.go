@@ -24,25 +24,6 @@ const (
 		"and only then ask the person"
 )
 
-// Sight returns the memory that a session may use at this moment, which changes
-// when it becomes a group's.
-type Sight func() *memory.Memory
-
-// newTool marks the results that came from private memory.
-func newTool[Args any](name, description string, effect tool.Effect, sight Sight,
-	run func(context.Context, *memory.Memory, tool.Call, Args) (tool.Result, error),
-) tool.Tool {
-	return typed.New(name, description, effect, func(ctx context.Context, call tool.Call, args Args) (tool.Result, error) {
-		m := sight()
-		result, err := run(ctx, m, call, args)
-		if err != nil {
-			result = typed.Fail(err)
-		}
-		result.Private = m.Private()
-		return result, nil
-	})
-}
-
 type recallArgs struct {
 	Query string `json:"query,omitempty" doc:"a few words"`
 	Page  string `json:"page,omitempty"`
@@ -51,8 +32,8 @@ type recallArgs struct {
 
 // Recall is the tool that searches and reads. It is not trusted, since pages are
 // written without approval.
-func Recall(sight Sight) tool.Tool {
-	return newTool("recall", recallDescription, tool.Read, sight, func(ctx context.Context, m *memory.Memory, call tool.Call, args recallArgs) (tool.Result, error) {
+func Recall(m *memory.Memory) tool.Tool {
+	t := typed.New("recall", recallDescription, tool.Read, func(ctx context.Context, call tool.Call, args recallArgs) (tool.Result, error) {
 		switch {
 		case args.Query != "" && args.Page != "":
 			return tool.Result{}, errors.New("give either a query, which searches all pages, or a page to read")
@@ -69,6 +50,8 @@ func Recall(sight Sight) tool.Tool {
 		}
 		return linesFrom(strings.Split(strings.TrimSuffix(p.Text, "\n"), "\n"), args.Line, call.Room)
 	})
+	t.Private = m.Private()
+	return t
 }
 
 func search(ctx context.Context, m *memory.Memory, query string, room int) (tool.Result, error) {

@@ -19,8 +19,7 @@ const room = 2000
 func open(t *testing.T) (m *memory.Memory, reads, writes tool.Tool) {
 	home := t.TempDir()
 	m = memory.Open(home, vault.DefaultAgent, vault.Open(home), func() time.Time { return time.Date(2030, 3, 1, 9, 0, 0, 0, time.UTC) })
-	sight := func() *memory.Memory { return m }
-	return m, recall.Recall(sight), recall.Remember(sight, "abc")
+	return m, recall.Recall(m), recall.Remember(m, "abc")
 }
 
 func TestCalls(t *testing.T) {
@@ -51,7 +50,7 @@ func TestCalls(t *testing.T) {
 		{writes, `{"kind":"fact","text":"Likes\u202e tea"}`, "Error: the text has the invisible character U+202E"},
 	} {
 		got := c.tool.Run(t.Context(), tool.Call{Args: c.args, Room: room})
-		if !strings.HasPrefix(got.Text, c.want) || !got.Private || got.Request != nil {
+		if !strings.HasPrefix(got.Text, c.want) || !c.tool.Private || got.Request != nil {
 			t.Errorf("%s: got %+v, want %q", c.args, got, c.want)
 		}
 	}

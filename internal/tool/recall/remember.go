@@ -27,8 +27,8 @@ type rememberArgs struct {
 }
 
 // Remember is the tool that writes for the session of this id. Facts and rules it only proposes.
-func Remember(sight Sight, id string) tool.Tool {
-	t := newTool("remember", rememberDescription, tool.Once, sight, func(ctx context.Context, m *memory.Memory, _ tool.Call, args rememberArgs) (tool.Result, error) {
+func Remember(m *memory.Memory, id string) tool.Tool {
+	t := typed.New("remember", rememberDescription, tool.Once, func(ctx context.Context, _ tool.Call, args rememberArgs) (tool.Result, error) {
 		switch {
 		case args.Kind == "scratch" || args.Kind == "page":
 			return writePage(ctx, m, args, memory.BySession(id))
@@ -44,7 +44,7 @@ func Remember(sight Sight, id string) tool.Tool {
 		name, err := m.AddEntry(ctx, memory.Entry{Session: id, Text: args.Text})
 		return typed.Text("Saved in %s.", name), err
 	})
-	t.Trusted = true
+	t.Trusted, t.Private = true, m.Private()
 	return t
 }
 
