@@ -22,6 +22,7 @@ func (d *Driver) openKits() []tool.Kit {
 			d.rulesKit(),
 			d.connectorKit(),
 			d.memoryKit(),
+			d.skillsKit(),
 			d.historyKit(),
 			delegate.Kit(),
 		}

@@ -20,6 +20,8 @@ func (d *Driver) keepLesson(ctx context.Context, a session.Keep) error {
 // keep writes a lesson down. A crash repeats it, so doing it twice must be as doing it once.
 func (d *Driver) keep(lesson event.Lesson) error {
 	switch lesson.Kind {
+	case event.Skill:
+		return d.keepSkill(lesson)
 	case event.Fact:
 		return d.keepFact(lesson)
 	case event.Rule:
