@@ -133,6 +133,9 @@ func (a *app) answerCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if card.Lesson != nil && !s.Hosted && !a.remote() {
+			a.settle(ctx, s.ID) // which saves it, though the session may never be resumed
+		}
 		return a.printState(ctx, s.ID)
 	}
 	return command
