@@ -16,7 +16,7 @@ const prefix = "github.com/dogged/dogged/internal/"
 // floors lists packages from the ground up. "x/*" is every package below x.
 var floors = [][]string{
 	{"atomicfile", "awake", "computer", "computer/*", "config", "listfile", "model", "model/*", "output", "picture", "textfile", "tool", "typescript", "words", "workspace", "workspace/*"},
-	{"event", "session", "session/*"},
+	{"event", "session", "session/*", "spec"},
 	{"api", "check", "contract", "guard", "mcp", "mcp/*", "memory", "project", "prompt", "report", "skill", "store", "tool/*", "usage", "users", "vault"},
 	{"engine"},
 	{"runner"},
