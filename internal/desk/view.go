@@ -10,6 +10,7 @@ import (
 
 	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/session"
 )
 
 const (
@@ -53,10 +54,18 @@ func (s service) Read(ctx context.Context, prefix string, seq int64) error {
 	return s.engine.Store.MarkRead(ctx, id, s.person.Name, seq)
 }
 
-// Typing changes nothing here. As a request, it puts off the server's idle exit.
+// Typing has a cold cache warmed, where the rules allow it. At all other times it
+// only reads, so that it never waits for a writer or wakes the session.
 func (s service) Typing(ctx context.Context, prefix string) error {
-	_, err := s.find(ctx, prefix)
-	return err
+	state, err := s.load(ctx, prefix)
+	if err != nil || s.host == nil {
+		return err
+	}
+	typing := session.Typing{Now: s.engine.Now()}
+	if events, _ := state.Decide(s.person, typing); len(events) == 0 { // as for a member, who is refused
+		return nil
+	}
+	return s.submit(ctx, state.ID, typing)
 }
 
 func (s service) Blob(ctx context.Context, prefix, name string, w io.Writer) error {

@@ -33,6 +33,7 @@ func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
 			return err
 		}
 		request.System, request.Tools, request.Messages = d.state.System, d.state.Tools, d.history
+		d.askOfCache(request, call)
 	}
 	d.decide(event.Runtime, started)
 	if err := d.commit(ctx); err != nil {
@@ -44,7 +45,7 @@ func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
 	reply, err := d.send(ctx, call, request)
 	took := end()
 	if err == nil {
-		d.fact(event.Model, call.Ended(reply, took))
+		d.answered(call, reply, took)
 		return nil
 	}
 	failure, ok := errors.AsType[*model.Error](err)

@@ -16,6 +16,8 @@ type Caching struct {
 	Minimum int `json:"minimum,omitempty"`
 	// Prewarm means that a prompt can be written to the cache with no reply.
 	Prewarm bool `json:"prewarm,omitempty"`
+	// Diagnoses means that the service can compare a request with an earlier one.
+	Diagnoses bool `json:"diagnoses,omitempty"`
 }
 
 // Lifetime is how long a prompt is kept. Five minutes is the least that any service gives.

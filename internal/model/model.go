@@ -8,8 +8,8 @@ import (
 )
 
 // Client makes the calls of one conversation, one at a time. It does not retry,
-// except that it resends once without images or sealed reasoning that the service
-// refuses: the refusal is free, and an append-only history would be stuck for good.
+// except that it resends once without images, sealed reasoning or a cache option
+// that the service refuses: the refusal is free, and would otherwise come for good.
 type Client interface {
 	// Call streams one reply, passing each piece to onDelta if that is not nil.
 	//
@@ -29,12 +29,14 @@ type Request struct {
 	// MaxOutput bounds the reply's tokens, reasoning included.
 	MaxOutput int
 
-	// Long asks for the cache's long lifetime.
+	// Long asks for the cache's long lifetime. Like WarmUp and Diagnose, it is for a model whose Caching has it.
 	Long bool
-	// WarmUp asks for no reply, only that the prompt be cached. See Caching.Prewarm.
+	// WarmUp asks for no reply, only that the prompt be cached.
 	WarmUp bool
 	// Previous is the request that this one should extend, if any.
 	Previous Receipt
+	// Diagnose asks the service to compare the two, and to be ready to compare the next.
+	Diagnose bool
 }
 
 // ToolSpec describes a tool to the model.

@@ -71,6 +71,9 @@ var purposes = map[event.Purpose]string{event.Work: "Thinking", event.Review: "R
 func (t *transcript) addWork(e event.Event) {
 	switch b := e.Body.(type) {
 	case event.CallStarted:
+		if b.Purpose == event.WarmUp {
+			return
+		}
 		t.releaseNotes()
 		t.begin(cmp.Or(purposes[b.Purpose], "Summing up"), e.Time)
 		t.streaming = b.Purpose == event.Work

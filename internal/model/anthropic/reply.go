@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
+	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 
@@ -13,14 +14,34 @@ import (
 
 // event is what matters of every kind of event.
 type event struct {
-	Type    string `json:"type"`
-	Index   int    `json:"index"`
-	Message struct {
-		Usage *usage `json:"usage"`
-	} `json:"message"`
-	Block content `json:"content_block"`
-	Delta content `json:"delta"`
-	Usage *usage  `json:"usage"`
+	Type    string   `json:"type"`
+	Index   int      `json:"index"`
+	Message envelope `json:"message"`
+	Block   content  `json:"content_block"`
+	Delta   content  `json:"delta"`
+	Usage   *usage   `json:"usage"`
+}
+
+// envelope is a reply apart from its content.
+type envelope struct {
+	ID          string `json:"id"`
+	Usage       *usage `json:"usage"`
+	Diagnostics struct {
+		Reason struct {
+			Type string `json:"type"`
+		} `json:"cache_miss_reason"`
+	} `json:"diagnostics"`
+}
+
+func (e envelope) report(draft *wire.Draft) {
+	draft.ID = e.ID
+	// Its other reasons say only that it cannot tell.
+	if reason := e.Diagnostics.Reason.Type; strings.HasSuffix(reason, "_changed") {
+		draft.Diagnosis = reason
+	}
+	if e.Usage != nil {
+		draft.Report(e.Usage.total())
+	}
 }
 
 // content is the start of a block, or a piece of one.
@@ -90,7 +111,7 @@ func (*messages) Read(resp *http.Response, draft *wire.Draft) error {
 		}
 		switch cmp.Or(e.Type, events.Event().Type) {
 		case "message_start":
-			draft.Report(r.usage.total())
+			e.Message.report(draft)
 		case "content_block_start":
 			r.start(e.Index, e.Block)
 		case "content_block_delta":
@@ -107,6 +128,13 @@ func (*messages) Read(resp *http.Response, draft *wire.Draft) error {
 		}
 	}
 	return cmp.Or(events.Err(), wire.ErrCut)
+}
+
+func (*messages) ReadWarmUp(document []byte, draft *wire.Draft) error {
+	var e envelope
+	err := wire.Decode(document, &e)
+	e.report(draft)
+	return err
 }
 
 func (r *reader) start(index int, c content) {

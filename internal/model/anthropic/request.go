@@ -14,12 +14,18 @@ import (
 // request is a request's fields apart from the history. Unlike the SDK's type, it
 // takes a tool's schema as it is, so that the cached prefix keeps its bytes.
 type request struct {
-	Model     string    `json:"model"`
-	MaxTokens int       `json:"max_tokens"`
-	Stream    bool      `json:"stream"`
-	Thinking  *thinking `json:"thinking,omitempty"`
-	Tools     []tool    `json:"tools,omitempty"`
-	System    []system  `json:"system,omitempty"`
+	Model       string      `json:"model"`
+	MaxTokens   int         `json:"max_tokens"`
+	Stream      bool        `json:"stream"`
+	Thinking    *thinking   `json:"thinking,omitempty"`
+	Tools       []tool      `json:"tools,omitempty"`
+	System      []system    `json:"system,omitempty"`
+	Diagnostics *comparison `json:"diagnostics,omitempty"`
+}
+
+// comparison with no message asks only that this one can be compared with later.
+type comparison struct {
+	PreviousMessageID *string `json:"previous_message_id"`
 }
 
 type thinking struct {
@@ -37,13 +43,38 @@ type tool struct {
 type system struct {
 	Type         string          `json:"type"`
 	Text         string          `json:"text"`
-	CacheControl json.RawMessage `json:"cache_control"`
+	CacheControl json.RawMessage `json:"cache_control,omitempty"`
 }
 
 // Body uses three of the four cache markers: two in the history, and one after the
 // tools and system prompt, which outlive a compaction.
 func (m *messages) Body(req *model.Request, history *wire.History) (wire.Body, error) {
-	r := request{Model: m.service.Name, MaxTokens: req.MaxOutput, Stream: true}
+	r := m.preamble(req)
+	if !req.WarmUp { // which is a request for no tokens, and may not be streamed
+		r.MaxTokens, r.Stream = req.MaxOutput, true
+	}
+	if req.Diagnose {
+		r.Diagnostics = &comparison{}
+		if id := req.Previous.ID; id != "" {
+			r.Diagnostics.PreviousMessageID = &id
+		}
+	}
+	if len(r.System) > 0 {
+		r.System[0].CacheControl = wire.CacheControl(req.Long)
+	} else if len(r.Tools) > 0 {
+		r.Tools[len(r.Tools)-1].CacheControl = wire.CacheControl(req.Long)
+	}
+	return wire.NewBody(r, "messages", history.MarkedJSON(req.Long)...)
+}
+
+func (m *messages) Preamble(req *model.Request) wire.Preamble {
+	r := m.preamble(req)
+	return wire.Preamble{Settings: []any{r.Model, r.Thinking}, Tools: r.Tools, System: r.System}
+}
+
+// preamble fills in the fields that are the same in every request of a conversation.
+func (m *messages) preamble(req *model.Request) request {
+	r := request{Model: m.service.Name}
 	if m.quirks.AdaptiveThinking {
 		r.Thinking = &thinking{Type: "adaptive", Display: "summarized"}
 	}
@@ -51,11 +82,9 @@ func (m *messages) Body(req *model.Request, history *wire.History) (wire.Body, e
 		r.Tools = append(r.Tools, tool{Name: t.Name, Description: t.Description, InputSchema: wire.Schema(t.Schema)})
 	}
 	if strings.TrimSpace(req.System) != "" {
-		r.System = []system{{Type: "text", Text: req.System, CacheControl: json.RawMessage(wire.CacheControl)}}
-	} else if len(r.Tools) > 0 {
-		r.Tools[len(r.Tools)-1].CacheControl = json.RawMessage(wire.CacheControl)
+		r.System = []system{{Type: "text", Text: req.System}}
 	}
-	return wire.NewBody(r, "messages", history.MarkedJSON()...)
+	return r
 }
 
 // message differs from the SDK's by ending with its content, where markers go.

@@ -50,7 +50,7 @@ var presets = []preset{
 		keyEnv: "ANTHROPIC_API_KEY", defaultModel: "claude-sonnet-5-5",
 		unlisted: size{Window: 200_000, MaxOutput: 32_000},
 		cache:    cacheFactors{read: 0.1, write: 1.25, writeLong: 2},
-		caching:  model.Caching{Short: 5 * time.Minute, Long: time.Hour, Minimum: 4096, Prewarm: true},
+		caching:  model.Caching{Short: 5 * time.Minute, Long: time.Hour, Minimum: 4096, Prewarm: true, Diagnoses: true},
 	},
 	{
 		name: "openai", wire: model.Responses, baseURL: "https://api.openai.com/v1",

@@ -65,7 +65,7 @@ func Resolve(c Choice) (model.Endpoint, error) {
 func resolveCaching(p preset, known entry) model.Caching {
 	c := p.caching
 	if known.CacheOptions {
-		c = model.Caching{Short: 30 * time.Minute, Long: 12 * time.Hour, Minimum: 1024, Prewarm: true}
+		c = model.Caching{Short: 30 * time.Minute, Long: 12 * time.Hour, Minimum: 1024, Prewarm: true, Diagnoses: true}
 	}
 	c.Minimum = cmp.Or(known.CacheMinimum, c.Minimum)
 	return c

@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -17,6 +18,8 @@ type answer struct {
 	parts   []part
 	ending  ending
 	usage   model.Usage
+
+	diagnosis diagnosis
 }
 
 // newAnswer shortens the reply to what the request and the window allow, and
@@ -29,6 +32,9 @@ func newAnswer(req *Request, reply Reply, s *settings) *answer {
 		model:   req.Model,
 		binding: last.binding,
 		ending:  reply.ending,
+	}
+	if req.WarmUp {
+		return a
 	}
 	allowance, atLimit := s.window-req.Tokens, windowFull
 	if req.MaxOutput > 0 && req.MaxOutput <= allowance {
@@ -66,6 +72,19 @@ func (a *answer) hasCalls() bool {
 }
 
 func (a *answer) stoppedShort() bool { return a.ending == truncated || a.ending == windowFull }
+
+// sendWarmUp answers with one document, so a reply that would break off leaves nothing.
+func (a *answer) sendWarmUp(ctx context.Context, wire warmer, w http.ResponseWriter) {
+	switch a.ending {
+	case cut, failed:
+		panic(http.ErrAbortHandler)
+	case hung:
+		<-ctx.Done()
+	default:
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(wire.warmedUp(a)) // The caller may have left.
+	}
+}
 
 // send streams the answer. The context is the HTTP request's.
 func (a *answer) send(ctx context.Context, wire dialect, out *stream) {

@@ -15,6 +15,16 @@ const (
 	chatLifetime          = 5 * time.Minute
 )
 
+func caching(wire model.Wire, minimum int) model.Caching {
+	switch wire {
+	case model.Messages:
+		return model.Caching{Short: messagesLifetime, Long: messagesLongLifetime, Minimum: minimum, Prewarm: true, Diagnoses: true}
+	case model.Responses:
+		return model.Caching{Short: responsesLifetime, Long: responsesLongLifetime, Minimum: minimum, Prewarm: true, Diagnoses: true}
+	}
+	return model.Caching{Short: chatLifetime, Minimum: minimum}
+}
+
 // cache is a service's prompt cache: the prefixes that ended at a marker.
 // Where a service caches unasked, the decoder places the marker.
 type cache map[cacheKey]cacheEntry
@@ -59,7 +69,7 @@ func (c cache) use(req *Request, now time.Time, minimum int) model.Usage {
 }
 
 // read finds the longest live prefix that the marker on a block can see,
-// renews it, and returns its tokens.
+// renews it for the lifetime that it was written with, and returns its tokens.
 func (c cache) read(req *Request, marked int, now time.Time) int {
 	reach := len(req.blocks)
 	if req.Wire == model.Messages {

@@ -26,6 +26,11 @@ type dialect interface {
 	fail(out *stream, a *answer)
 }
 
+// warmer is a dialect that can decode a warm-up.
+type warmer interface {
+	warmedUp(a *answer) object
+}
+
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/messages", s.handler(messagesWire{}))
@@ -43,6 +48,10 @@ func (s *Server) handler(wire dialect) http.HandlerFunc {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
 			return // The caller died while sending, which crash tests do on purpose.
+		}
+		if field := s.unknownField(body); field != "" {
+			wire.refuse(w, fault{kind: invalid, message: field + ": Extra inputs are not permitted"})
+			return
 		}
 		req, err := wire.decode(r.Header, body)
 		if err == nil {
@@ -62,7 +71,11 @@ func (s *Server) handler(wire dialect) http.HandlerFunc {
 			wire.refuse(w, f.about(req, &s.settings))
 			return
 		}
-		s.bill(req, reply).send(r.Context(), wire, newStream(w))
+		if a := s.bill(req, reply); req.WarmUp {
+			a.sendWarmUp(r.Context(), wire.(warmer), w)
+		} else {
+			a.send(r.Context(), wire, newStream(w))
+		}
 	}
 }
 
@@ -101,6 +114,8 @@ func (s *Server) reply(req *Request, header http.Header) Reply {
 		return BadKey()
 	case req.Tokens >= s.window:
 		return Overflow()
+	case req.WarmUp:
+		return s.warmUp(req)
 	}
 	return s.script(req)
 }
@@ -115,7 +130,10 @@ func (s *Server) bill(req *Request, reply Reply) *answer {
 	defer s.mu.Unlock()
 	req.Usage = s.cache.use(req, now, s.cacheMinimum)
 	req.Usage.Output = a.usage.Output
-	a.usage = req.Usage
+	a.usage, a.diagnosis = req.Usage, diagnose(s.answered[req.comparedTo], req)
+	if req.diagnosable {
+		s.answered[a.id] = req
+	}
 	reasoned := false
 	for _, p := range a.parts {
 		reasoned = reasoned || p.kind == model.ReasoningPart

@@ -20,7 +20,7 @@ type messagesRequest struct {
 	Tools    []messagesTool         `json:"tools"`
 	Messages []messagesTurn         `json:"messages"`
 
-	MaxTokens    int           `json:"max_tokens"`
+	MaxTokens    *int          `json:"max_tokens"`
 	Stream       bool          `json:"stream"`
 	CacheControl *cacheControl `json:"cache_control"`
 
@@ -28,7 +28,10 @@ type messagesRequest struct {
 	ToolChoice   json.RawMessage `json:"tool_choice"`
 	OutputConfig json.RawMessage `json:"output_config"`
 
-	Diagnostics   ignored `json:"diagnostics"`
+	Diagnostics *struct {
+		PreviousMessageID string `json:"previous_message_id"`
+	} `json:"diagnostics"`
+
 	Metadata      ignored `json:"metadata"`
 	ServiceTier   ignored `json:"service_tier"`
 	StopSequences ignored `json:"stop_sequences"`
@@ -89,7 +92,10 @@ func (messagesWire) decode(header http.Header, body []byte) (*Request, error) {
 		return nil, err
 	}
 	req := newRequest(model.Messages, in.Model)
-	req.MaxOutput = in.MaxTokens
+	req.MaxOutput, req.WarmUp = *in.MaxTokens, *in.MaxTokens == 0
+	if in.Diagnostics != nil {
+		req.diagnosable, req.comparedTo = true, strings.TrimPrefix(in.Diagnostics.PreviousMessageID, "msg_")
+	}
 	req.tuning = fmt.Sprintf("%s %s %s", in.Thinking, in.ToolChoice, in.OutputConfig)
 	for _, tool := range in.Tools {
 		marker := tool.CacheControl.lifetime()
@@ -124,18 +130,39 @@ func (in *messagesRequest) checkSettings() error {
 	switch {
 	case in.Model == "":
 		return errNoModel
+	case in.MaxTokens == nil || *in.MaxTokens < 0:
+		return errors.New("max_tokens: Field required, and at least 0")
+	case *in.MaxTokens == 0:
+		return in.checkWarmUp()
 	case !in.Stream:
 		return errNotStreaming
-	case in.MaxTokens < 1:
-		return errors.New("max_tokens: must be at least 1 when streaming")
 	}
 	var thinking struct {
 		Budget *int `json:"budget_tokens"`
 	}
 	if json.Unmarshal(in.Thinking, &thinking) == nil && thinking.Budget != nil {
-		if *thinking.Budget < 1024 || *thinking.Budget >= in.MaxTokens {
+		if *thinking.Budget < 1024 || *thinking.Budget >= *in.MaxTokens {
 			return errors.New("thinking.budget_tokens: must be at least 1024 and less than max_tokens")
 		}
+	}
+	return nil
+}
+
+// checkWarmUp refuses whatever presumes an output.
+func (in *messagesRequest) checkWarmUp() error {
+	var thinking, choice struct{ Type string }
+	var output struct{ Format any }
+	// A field that is absent stays empty.
+	_, _, _ = json.Unmarshal(in.Thinking, &thinking), json.Unmarshal(in.ToolChoice, &choice), json.Unmarshal(in.OutputConfig, &output)
+	switch {
+	case in.Stream:
+		return errors.New("max_tokens: must be at least 1 when streaming")
+	case thinking.Type == "enabled":
+		return errors.New("max_tokens: must be at least 1 when thinking is enabled")
+	case choice.Type == "any" || choice.Type == "tool":
+		return errors.New("max_tokens: must be at least 1 when tool_choice forces a tool")
+	case output.Format != nil:
+		return errors.New("max_tokens: must be at least 1 with output_config.format")
 	}
 	return nil
 }

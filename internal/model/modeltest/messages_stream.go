@@ -3,9 +3,20 @@ package modeltest
 import "github.com/dogged/dogged/internal/model"
 
 func (messagesWire) begin(out *stream, a *answer) {
+	out.event("message_start", object{"message": message(a)})
+}
+
+func (messagesWire) warmedUp(a *answer) object {
+	m := message(a)
+	m["stop_reason"] = "max_tokens"
+	return m
+}
+
+func message(a *answer) object {
 	u := a.usage
-	out.event("message_start", object{"message": object{
-		"id": "msg_" + a.id, "type": "message", "role": "assistant", "model": a.model,
+	return object{
+		"diagnostics": messagesDiagnostics(a.diagnosis),
+		"id":          "msg_" + a.id, "type": "message", "role": "assistant", "model": a.model,
 		"content": []object{}, "stop_reason": nil, "stop_sequence": nil,
 		"usage": object{
 			"input_tokens":                u.Input - u.Cached - u.Written,
@@ -17,7 +28,7 @@ func (messagesWire) begin(out *stream, a *answer) {
 			},
 			"output_tokens": min(1, u.Output),
 		},
-	}})
+	}
 }
 
 func (messagesWire) write(out *stream, a *answer, index int, whole bool) {

@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/dogged/dogged/internal/model"
@@ -20,6 +21,8 @@ type settings struct {
 	bytesPerToken int
 	cacheMinimum  int
 	allowRestart  func(*Request) bool
+	warmUp        Script
+	unknown       []string
 }
 
 func defaults() settings {
@@ -30,6 +33,7 @@ func defaults() settings {
 		bytesPerToken: 4,
 		cacheMinimum:  1024,
 		allowRestart:  func(*Request) bool { return false },
+		warmUp:        func(*Request) Reply { return Reply{} },
 	}
 }
 
@@ -57,4 +61,20 @@ func CacheMinimum(tokens int) Option { return func(s *settings) { s.cacheMinimum
 // earlier one, as after a compaction or for a judge.
 func AllowRestart(allow func(*Request) bool) Option {
 	return func(s *settings) { s.allowRestart = allow }
+}
+
+// WarmUps sets a script for warm-ups, which may block, fail or hang. Nothing that it says is sent.
+func WarmUps(script Script) Option { return func(s *settings) { s.warmUp = script } }
+
+// Gateway makes the server refuse requests with any of these JSON fields, as one that
+// has not heard of them does. That is no mistake of the caller's.
+func Gateway(unknown ...string) Option { return func(s *settings) { s.unknown = unknown } }
+
+func (s *settings) unknownField(body []byte) string {
+	for _, field := range s.unknown {
+		if bytes.Contains(body, []byte(`"`+field+`":`)) { // within a string, the quotes would be escaped
+			return field
+		}
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -109,7 +110,7 @@ func (r *Request) measure(bytesPerToken int) {
 	for i := range r.blocks {
 		b := &r.blocks[i]
 		r.Tokens += divideUp(b.bytes, bytesPerToken) + b.pictures
-		b.total = r.Tokens
+		b.total, r.Lifetime = r.Tokens, cmp.Or(b.marker, r.Lifetime)
 	}
 }
 

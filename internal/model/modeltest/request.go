@@ -3,6 +3,7 @@ package modeltest
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dogged/dogged/internal/model"
 )
@@ -24,12 +25,19 @@ type Request struct {
 	// earlier one. A retry extends the request that it repeats, so a script that
 	// is to be a pure function of the request must not read this.
 	Restart bool
+	// WarmUp is true if it asks only that the prompt be cached. The script does not see such a request.
+	WarmUp bool
+	// Lifetime is what it asks of the cache at its last marker, or zero.
+	Lifetime time.Duration
 	// Usage is what was billed. It is still zero while the script runs.
 	Usage model.Usage
 
 	number int // in order of arrival, from 1
 	blocks []block
 	tuning string // settings whose change empties the cache of messages
+
+	diagnosable bool   // a later request may be compared with it
+	comparedTo  string // the id of a reply
 }
 
 // Replies counts the assistant's messages so far.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,9 +24,10 @@ type responsesRequest struct {
 	MaxOutputTokens *int `json:"max_output_tokens"`
 	Stream          bool `json:"stream"`
 	CacheOptions    struct {
-		Mode                 string  `json:"mode"`
-		TTL                  string  `json:"ttl"`
-		ComparisonResponseID ignored `json:"comparison_response_id"`
+		Mode                 string `json:"mode"`
+		TTL                  string `json:"ttl"`
+		Prewarm              bool   `json:"prewarm"`
+		ComparisonResponseID string `json:"comparison_response_id"`
 	} `json:"prompt_cache_options"`
 
 	CacheKey    string          `json:"prompt_cache_key"`
@@ -106,8 +108,12 @@ func (responsesWire) decode(_ http.Header, body []byte) (*Request, error) {
 	switch {
 	case in.Model == "":
 		return nil, errNoModel
-	case !in.Stream:
+	case !in.Stream && !in.CacheOptions.Prewarm:
 		return nil, errNotStreaming
+	case in.Stream && in.CacheOptions.Prewarm:
+		return nil, errors.New("prewarm: the scripted model does not stream a warm-up")
+	case !slices.Contains([]string{"", "30m", "12h"}, in.CacheOptions.TTL):
+		return nil, errors.New("invalid value for 'prompt_cache_options.ttl': supported values are '30m' and '12h'")
 	case in.MaxOutputTokens != nil && *in.MaxOutputTokens < 16:
 		return nil, errors.New("invalid 'max_output_tokens': expected a value >= 16")
 	}
@@ -115,6 +121,8 @@ func (responsesWire) decode(_ http.Header, body []byte) (*Request, error) {
 	if in.MaxOutputTokens != nil {
 		req.MaxOutput = *in.MaxOutputTokens
 	}
+	req.WarmUp = in.CacheOptions.Prewarm
+	req.diagnosable, req.comparedTo = true, strings.TrimPrefix(in.CacheOptions.ComparisonResponseID, "resp_")
 	req.tuning = fmt.Sprintf("%s %s %s %s", in.CacheKey, in.Reasoning, in.Text, in.ServiceTier)
 	for _, tool := range in.Tools {
 		if tool.Type != "function" {

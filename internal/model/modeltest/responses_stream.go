@@ -92,15 +92,26 @@ func (responsesWire) end(out *stream, a *answer) {
 	for i := range output {
 		output[i] = outputItem(a, i, true)
 	}
-	r := response(a, status)
+	r := billedResponse(a, status)
 	r["output"], r["incomplete_details"] = output, details
-	r["usage"] = object{
-		"input_tokens":         a.usage.Input,
-		"input_tokens_details": object{"cached_tokens": a.usage.Cached, "cache_write_tokens": a.usage.Written},
-		"output_tokens":        a.usage.Output,
-		"total_tokens":         a.usage.Total(),
-	}
 	numbered(out, "response."+status, object{"response": r})
+}
+
+func (responsesWire) warmedUp(a *answer) object { return billedResponse(a, "completed") }
+
+func billedResponse(a *answer, status string) object {
+	r, u := response(a, status), a.usage
+	r["prompt_cache_diagnostics"] = responsesDiagnostics(a.diagnosis)
+	r["usage"] = object{
+		"input_tokens": u.Input,
+		"input_tokens_details": object{
+			"cached_tokens": u.Cached, "cache_write_tokens": u.Written,
+			"cache_write_tokens_details": object{"ttl_30m_tokens": u.Written - u.WrittenLong, "ttl_12h_tokens": u.WrittenLong},
+		},
+		"output_tokens": u.Output,
+		"total_tokens":  u.Total(),
+	}
+	return r
 }
 
 func (responsesWire) fail(out *stream, a *answer) {

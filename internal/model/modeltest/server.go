@@ -39,7 +39,8 @@ type Server struct {
 	problems []error
 	history  history
 	cache    cache
-	reasoned map[string]string // the model that reasoned before each call, by call id
+	answered map[string]*Request // those that can be compared with, by the id of the reply
+	reasoned map[string]string   // the model that reasoned before each call, by call id
 }
 
 // Start runs a server until the test ends, and then fails the test for each of
@@ -69,6 +70,7 @@ func Listen(script Script, opts ...Option) (*Server, error) {
 		script:   script,
 		origin:   "http://" + listener.Addr().String(),
 		cache:    cache{},
+		answered: map[string]*Request{},
 		reasoned: map[string]string{},
 	}
 	for _, opt := range opts {
@@ -106,11 +108,19 @@ func (s *Server) Endpoint(wire model.Wire) model.Endpoint {
 		Window:    s.window,
 		MaxOutput: min(8192, s.window/4),
 		Price:     new(s.price),
+		Cache:     caching(wire, s.cacheMinimum),
 	}
 	if s.key != "" {
 		e.KeyEnv = KeyEnv
 	}
 	return e
+}
+
+// Evict empties the cache, as a service may at any time.
+func (s *Server) Evict() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.cache)
 }
 
 // Requests lists the valid requests so far in order of arrival, those that met

@@ -58,12 +58,12 @@ type chatReasoning struct {
 func (w *chatWire) Body(req *model.Request, history *wire.History) (wire.Body, error) {
 	array := history.JSON()
 	if w.quirks.NeedsCacheMarker {
-		array = history.MarkedJSON()
+		array = history.MarkedJSON(false)
 	}
 	if strings.TrimSpace(req.System) != "" {
 		system := chatMessage{Role: "system", Content: req.System}
 		if w.quirks.NeedsCacheMarker {
-			system.Content = []chatContent{{Type: "text", Text: req.System, CacheControl: json.RawMessage(wire.CacheControl)}}
+			system.Content = []chatContent{{Type: "text", Text: req.System, CacheControl: wire.CacheControl(false)}}
 		}
 		first, err := wire.Marshal(system)
 		if err != nil {
@@ -75,6 +75,11 @@ func (w *chatWire) Body(req *model.Request, history *wire.History) (wire.Body, e
 		array = slices.Insert(array, 0, first)
 	}
 	return wire.NewBody(w.fields(req), "messages", array...)
+}
+
+func (w *chatWire) Preamble(req *model.Request) wire.Preamble {
+	fields := w.fields(req)
+	return wire.Preamble{Settings: []any{fields["model"], fields["thinking"]}, Tools: fields["tools"], System: req.System}
 }
 
 // fields gives a request's fields apart from the history.

@@ -22,6 +22,7 @@ type responsesEvent struct {
 }
 
 type response struct {
+	ID         string            `json:"id"`
 	Status     string            `json:"status"`
 	Output     []json.RawMessage `json:"output"`
 	Error      json.RawMessage   `json:"error"`
@@ -32,10 +33,25 @@ type response struct {
 		Input   int `json:"input_tokens"`
 		Output  int `json:"output_tokens"`
 		Details struct {
-			Cached  int `json:"cached_tokens"`
-			Written int `json:"cache_write_tokens"`
+			Cached   int `json:"cached_tokens"`
+			Written  int `json:"cache_write_tokens"`
+			Lifetime struct {
+				Long int `json:"ttl_12h_tokens"`
+			} `json:"cache_write_tokens_details"`
 		} `json:"input_tokens_details"`
 	} `json:"usage"`
+	Diagnostics struct {
+		Reason string `json:"reason"` // only of a miss
+	} `json:"prompt_cache_diagnostics"`
+}
+
+// report takes what a response says of itself, which may come in several events.
+func (r response) report(draft *wire.Draft) {
+	draft.ID, draft.Diagnosis = cmp.Or(r.ID, draft.ID), cmp.Or(r.Diagnostics.Reason, draft.Diagnosis)
+	if u := r.Usage; u != nil {
+		d := u.Details
+		draft.Report(model.Usage{Input: u.Input, Cached: d.Cached, Written: d.Written, WrittenLong: d.Lifetime.Long, Output: u.Output})
+	}
 }
 
 type outputItem struct {
@@ -69,9 +85,7 @@ func (*responsesWire) Read(resp *http.Response, draft *wire.Draft) error {
 		if err := wire.Decode(data, &e); err != nil {
 			return err
 		}
-		if u := e.Response.Usage; u != nil {
-			draft.Report(model.Usage{Input: u.Input, Cached: u.Details.Cached, Written: u.Details.Written, Output: u.Output})
-		}
+		e.Response.report(draft)
 		switch kind := cmp.Or(e.Type, events.Event().Type); {
 		case kind == "error", wire.IsSet(e.Error):
 			return wire.StreamError(data)
@@ -88,6 +102,13 @@ func (*responsesWire) Read(resp *http.Response, draft *wire.Draft) error {
 		}
 	}
 	return cmp.Or(events.Err(), wire.ErrCut)
+}
+
+func (*responsesWire) ReadWarmUp(document []byte, draft *wire.Draft) error {
+	var r response
+	err := wire.Decode(document, &r)
+	r.report(draft)
+	return err
 }
 
 func notePiece(draft *wire.Draft, event, piece string) {

@@ -17,6 +17,13 @@ type responsesRequest struct {
 	PromptCacheKey  string          `json:"prompt_cache_key,omitempty"`
 	Instructions    string          `json:"instructions,omitempty"`
 	Tools           []responsesTool `json:"tools,omitempty"`
+	CacheOptions    cacheOptions    `json:"prompt_cache_options,omitzero"`
+}
+
+type cacheOptions struct {
+	TTL        string `json:"ttl,omitempty"`
+	Prewarm    bool   `json:"prewarm,omitempty"`
+	Comparison string `json:"comparison_response_id,omitempty"`
 }
 
 type responsesTool struct {
@@ -28,18 +35,35 @@ type responsesTool struct {
 
 // Body asks the service to store nothing, so reasoning travels encrypted.
 func (w *responsesWire) Body(req *model.Request, history *wire.History) (wire.Body, error) {
+	r := w.preamble(req)
+	// A warm-up keeps its allowance, in case a gateway drops the option.
+	r.MaxOutputTokens, r.Stream, r.CacheOptions.Prewarm = req.MaxOutput, !req.WarmUp, req.WarmUp
+	if req.Long {
+		r.CacheOptions.TTL = "12h"
+	}
+	if req.Diagnose {
+		r.CacheOptions.Comparison = req.Previous.ID
+	}
+	return wire.NewBody(r, "input", history.JSON()...)
+}
+
+func (w *responsesWire) Preamble(req *model.Request) wire.Preamble {
+	r := w.preamble(req)
+	return wire.Preamble{Settings: []string{r.Model, r.PromptCacheKey}, Tools: r.Tools, System: r.Instructions}
+}
+
+// preamble fills in the fields that are the same in every request of a conversation.
+func (w *responsesWire) preamble(req *model.Request) responsesRequest {
 	r := responsesRequest{
-		Model:           w.service.Name,
-		MaxOutputTokens: req.MaxOutput,
-		Stream:          true,
-		Include:         []string{"reasoning.encrypted_content"},
-		PromptCacheKey:  wire.Portable(req.Conversation),
-		Instructions:    req.System,
+		Model:          w.service.Name,
+		Include:        []string{"reasoning.encrypted_content"},
+		PromptCacheKey: wire.Portable(req.Conversation),
+		Instructions:   req.System,
 	}
 	for _, t := range req.Tools {
 		r.Tools = append(r.Tools, responsesTool{Type: "function", function: newFunction(t)})
 	}
-	return wire.NewBody(r, "input", history.JSON()...)
+	return r
 }
 
 // label is the Native data of text and calls. Other parts keep their whole item.

@@ -30,6 +30,8 @@ type Protocol interface {
 	Items(Turn) []any
 	// Body assembles a request around its history.
 	Body(*model.Request, *History) (Body, error)
+	// Preamble gives what Body puts before the history.
+	Preamble(*model.Request) Preamble
 	// Post has the vendor's SDK address and sign a request, and send it through
 	// via, which attaches the body.
 	Post(ctx context.Context, req *model.Request, via Doer) (*http.Response, error)
@@ -52,21 +54,54 @@ type client struct {
 	service  Service
 	protocol Protocol
 	history  *History
+	// The service has refused these, as a gateway may.
+	noDiagnosis, noLong bool
 }
 
 // Call implements model.Client.
 func (c *client) Call(ctx context.Context, req *model.Request, onDelta func(model.Delta)) (model.Reply, error) {
 	for {
+		sent := *req
+		sent.Diagnose, sent.Long = req.Diagnose && !c.noDiagnosis, req.Long && !c.noLong
 		draft := &Draft{Stop: model.Finished, onDelta: onDelta}
-		err := c.exchange(ctx, req, draft)
+		err := c.exchange(ctx, &sent, draft)
 		if err == nil {
-			return draft.reply(req, c.service.ID()), nil
+			return c.reply(req, &sent, draft), nil
 		}
 		failure := c.service.explain(ctx, err)
-		if failure.Billable || !c.leaveOut(err) {
-			return model.Reply{Usage: draft.usage(req)}, failure
+		if failure.Billable || !c.leaveOut(err) && !c.dropOption(&sent, err) {
+			return model.Reply{Usage: draft.usage(&sent)}, failure
 		}
 	}
+}
+
+// reply answers req, which went out as sent.
+func (c *client) reply(req, sent *model.Request, draft *Draft) model.Reply {
+	reply := draft.reply(sent, c.service.ID())
+	reply.Receipt = receipt(c.protocol.Preamble(sent), c.history)
+	reply.Receipt.Shortened = req.Long && !sent.Long
+	reply.Differs = firstDifference(req.Previous, reply.Receipt, c.history)
+	if sent.Diagnose {
+		reply.Receipt.ID, reply.Diagnosis = c.service.printable(draft.ID), c.service.printable(draft.Diagnosis)
+	}
+	return reply
+}
+
+// dropOption is leaveOut for the cache options of a request. Where the refusal could
+// be of either, the one that saves no money goes first.
+func (c *client) dropOption(sent *model.Request, err error) bool {
+	r, ok := errors.AsType[*refusal](err)
+	switch {
+	case !ok || r.status != http.StatusBadRequest && r.status != http.StatusUnprocessableEntity:
+		return false
+	case sent.Diagnose && r.says(diagnosisRefused):
+		c.noDiagnosis = true
+	case sent.Long && r.says(longRefused):
+		c.noLong = true
+	default:
+		return false
+	}
+	return true
 }
 
 // leaveOut reports whether err refuses a kind of content that the history can do
@@ -88,6 +123,10 @@ func (c *client) leaveOut(err error) bool {
 }
 
 func (c *client) exchange(ctx context.Context, req *model.Request, draft *Draft) error {
+	warmer, canWarm := c.protocol.(Warmer)
+	if req.WarmUp && !canWarm {
+		return errCannotWarm
+	}
 	if err := c.history.update(req.Messages); err != nil {
 		return unencodable(err)
 	}
@@ -95,12 +134,15 @@ func (c *client) exchange(ctx context.Context, req *model.Request, draft *Draft)
 	if err != nil {
 		return unencodable(err)
 	}
-	via := &sender{http: c.service.HTTP, body: body}
+	via := &sender{http: c.service.HTTP, body: body, wantsDocument: req.WarmUp}
 	resp, err := c.protocol.Post(ctx, req, via)
 	if err != nil {
 		return via.blame(ctx, err)
 	}
 	defer resp.Body.Close()
+	if req.WarmUp {
+		return readWarmUp(warmer, resp, draft)
+	}
 	return c.protocol.Read(resp, draft)
 }
 

@@ -18,6 +18,8 @@ const bytesPerToken = 3
 type Draft struct {
 	Blocks []*Block
 	Stop   model.Stop
+	// ID is the service's name for the reply, and Diagnosis its reason for a cache miss.
+	ID, Diagnosis string
 
 	onDelta    func(model.Delta)
 	reported   model.Usage
@@ -73,6 +75,9 @@ func (d *Draft) Report(u model.Usage) {
 func (d *Draft) usage(req *model.Request) model.Usage {
 	estimate := (d.unreported + bytesPerToken - 1) / bytesPerToken
 	u := d.reported
+	if req.Long && u.WrittenLong == 0 { // not every service says which lifetime it wrote
+		u.WrittenLong = u.Written
+	}
 	u.Output += min(estimate, max(0, req.MaxOutput-u.Output))
 	return u
 }

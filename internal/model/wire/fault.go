@@ -43,6 +43,8 @@ var (
 		"unknown variant `image_url`", "image_url is only supported", "image inputs are not supported",
 	}
 	reasoningRefused = []string{"bound to a different conversation", "invalid `signature` in `thinking`", "invalid_encrypted_content"}
+	diagnosisRefused = []string{"diagnostics", "previous_message_id", "comparison_response_id", "prompt_cache_options"}
+	longRefused      = []string{"ttl", "prompt_cache_options"}
 )
 
 // longestRateLimit parts a rate limit from a quota by the wait that it asks for.

@@ -1,13 +1,21 @@
 package wire
 
 import (
+	"encoding/json"
+	"hash/crc32"
 	"slices"
 
 	"github.com/dogged/dogged/internal/model"
 )
 
-// CacheControl is the value of a cache marker with the short lifetime.
-const CacheControl = `{"type":"ephemeral"}`
+// CacheControl is the value of a cache marker. Those of one request are all alike,
+// since a long lifetime may not follow a short one.
+func CacheControl(long bool) json.RawMessage {
+	if long {
+		return json.RawMessage(`{"type":"ephemeral","ttl":"1h"}`)
+	}
+	return json.RawMessage(`{"type":"ephemeral"}`)
+}
 
 // History is a conversation's messages, each encoded once.
 //
@@ -25,7 +33,15 @@ type History struct {
 // A span records one encoded turn by where it ends.
 type span struct {
 	role          model.Role
-	messages, end int // lengths of History.messages and History.json
+	messages, end int    // lengths of History.messages and History.json
+	sum           uint32 // of the JSON up to there
+}
+
+func (h *History) last() span {
+	if len(h.spans) == 0 {
+		return span{}
+	}
+	return h.spans[len(h.spans)-1]
 }
 
 // JSON returns the elements of the history's array.
@@ -36,11 +52,9 @@ func (h *History) JSON() [][]byte { return [][]byte{h.json} }
 //
 // One marker ends this request. Another sits where the previous request ended,
 // because a marker finds earlier cache entries only within 20 blocks of itself.
-func (h *History) MarkedJSON() [][]byte {
-	const (
-		marker  = `,"cache_control":` + CacheControl
-		closing = len(`}]}`) // the last block, the array and the message
-	)
+func (h *History) MarkedJSON(long bool) [][]byte {
+	const closing = len(`}]}`) // the last block, the array and the message
+	marker := append([]byte(`,"cache_control":`), CacheControl(long)...)
 	last := h.lastBefore(len(h.spans), model.User)
 	previous := h.lastBefore(h.lastBefore(last, model.Assistant), model.User)
 
@@ -49,7 +63,7 @@ func (h *History) MarkedJSON() [][]byte {
 	for _, i := range []int{previous, last} {
 		if i >= 0 {
 			at := h.spans[i].end - closing
-			pieces = append(pieces, h.json[from:at], []byte(marker))
+			pieces = append(pieces, h.json[from:at], marker)
 			from = at
 		}
 	}
@@ -80,7 +94,8 @@ func (h *History) update(messages []*model.Message) error {
 			return err
 		}
 		h.messages = append(h.messages, messages[from:to]...)
-		h.spans = append(h.spans, span{role: turn.Role, messages: to, end: len(h.json)})
+		sum := crc32.Update(h.last().sum, crc32.IEEETable, h.json[h.last().end:])
+		h.spans = append(h.spans, span{role: turn.Role, messages: to, end: len(h.json), sum: sum})
 	}
 	return nil
 }
@@ -93,7 +108,7 @@ func (h *History) keepPrefixOf(messages []*model.Message) {
 	}
 	var kept span
 	for len(h.spans) > 0 {
-		last := h.spans[len(h.spans)-1]
+		last := h.last()
 		if last.messages <= same && !continuesTurn(messages, last.messages) {
 			kept = last
 			break

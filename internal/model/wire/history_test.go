@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"hash/crc32"
 	"slices"
 	"strings"
 	"testing"
@@ -36,8 +37,11 @@ func TestHistoryEqualsAFreshEncoding(t *testing.T) {
 			if h.update(messages) != nil || fresh.update(messages) != nil {
 				t.Fatal("cannot encode")
 			}
-			if got, want := bytes.Join(h.MarkedJSON(), nil), bytes.Join(fresh.MarkedJSON(), nil); !bytes.Equal(got, want) {
+			if got, want := bytes.Join(h.MarkedJSON(false), nil), bytes.Join(fresh.MarkedJSON(false), nil); !bytes.Equal(got, want) {
 				t.Fatalf("got  %s\nwant %s", got, want)
+			}
+			if h.last().sum != crc32.ChecksumIEEE(h.json) {
+				t.Fatal("the running checksum is not that of the history")
 			}
 			if !bytes.Equal(handedOut, before) {
 				t.Fatal("bytes that were handed out changed")

@@ -17,19 +17,20 @@ const longestRefusal = 64 << 10
 // copy the body, read an error of any size, and lose the forms of it that other
 // vendors use.
 type sender struct {
-	http Doer
-	body Body
+	http          Doer
+	body          Body
+	wantsDocument bool
 
 	used bool
 	err  error
 }
 
-// Do returns a response only if it is a stream of events.
+// Do returns a response only if it is a stream of events, or the document that is wanted.
 func (s *sender) Do(req *http.Request) (*http.Response, error) {
 	s.used = true
 	s.body.attach(req)
 	resp, err := s.http.Do(req)
-	if err == nil {
+	if err == nil && (!s.wantsDocument || resp.StatusCode != http.StatusOK) {
 		err = expectStream(resp)
 	}
 	if s.err = err; err != nil {
