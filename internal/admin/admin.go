@@ -20,12 +20,7 @@ import (
 	"github.com/dogged/dogged/internal/users"
 )
 
-const (
-	defaultDays = 30
-	maxDays     = 366
-)
-
-// Admin is safe for concurrent use. Every exported field is required.
+// Admin is safe for concurrent use. Every exported field is required, though Usage needs only Engine.
 type Admin struct {
 	Config  *config.Config
 	Engine  *engine.Engine
@@ -65,11 +60,11 @@ func roleOf(p event.Person) api.Role {
 
 // Usage reports on the last days, today included.
 func (a *Admin) Usage(ctx context.Context, days int) (api.Usage, error) {
-	if days < 0 || days > maxDays {
-		return api.Usage{}, invalid(fmt.Errorf("the days must be from 1 to %d", maxDays))
+	if days < 0 || days > api.MaxUsageDays {
+		return api.Usage{}, invalid(fmt.Errorf("the days must be from 1 to %d", api.MaxUsageDays))
 	}
 	now := a.Engine.Now()
-	u, err := a.book.Report(ctx, a.Engine.Store, now, cmp.Or(days, defaultDays))
+	u, err := a.book.Report(ctx, a.Engine.Store, now, cmp.Or(days, api.DefaultUsageDays))
 	if err != nil {
 		return u, err
 	}

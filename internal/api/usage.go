@@ -3,8 +3,15 @@ package api
 import (
 	"time"
 
+	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/report"
+)
+
+// How many days a Usage covers.
+const (
+	DefaultUsageDays = 30
+	MaxUsageDays     = 366
 )
 
 // Usage is what model calls have cost over the last days, by the logs of the sessions that still exist.
@@ -29,6 +36,8 @@ type Used struct {
 	USD     model.Money   `json:"usd"`
 	Tokens  report.Tokens `json:"tokens"`
 	HitRate float64       `json:"hit_rate"` // the share of input that was read from the cache
+	// Expected is the tokens that the calls should have read from the cache, at the least.
+	Expected int `json:"expected_cached"`
 	// Unpriced means that a model had no price, so USD is not the whole cost.
 	Unpriced bool `json:"unpriced,omitempty"`
 }
@@ -49,30 +58,20 @@ type SessionUsage struct {
 	Window  int `json:"window"`
 }
 
-// Miss is a call that did not read its history from the cache.
+// Miss is a call that paid again for history that the call before it had sent.
 type Miss struct {
-	Session string    `json:"session"` // for a judge's call, its parent
-	Title   string    `json:"title"`
-	Time    time.Time `json:"time"`
-	Cause   Cause     `json:"cause"`
-	Tokens  int       `json:"tokens"` // that were not read from the cache
+	Session string          `json:"session"` // for a judge's call, its parent
+	Title   string          `json:"title"`
+	Time    time.Time       `json:"time"`
+	Cause   event.MissCause `json:"cause"`
+	Tokens  int             `json:"tokens"` // that were not read from the cache
+	// Diagnosis is the service's own reason, if it gave one.
+	Diagnosis string `json:"diagnosis,omitempty"`
 }
 
 // MissTotal sums up the misses of one cause.
 type MissTotal struct {
-	Cause  Cause `json:"cause"`
-	Count  int   `json:"count"`
-	Tokens int   `json:"tokens"`
+	Cause  event.MissCause `json:"cause"`
+	Count  int             `json:"count"`
+	Tokens int             `json:"tokens"`
 }
-
-// Cause is why a call missed the cache, as far as the log shows.
-type Cause string
-
-// The causes.
-const (
-	FirstCall   Cause = "first_call" // of a session, or in a fresh context
-	Expiry      Cause = "expiry"
-	Compaction  Cause = "compaction"
-	ModelChange Cause = "model_change"
-	Unexplained Cause = "unexplained"
-)

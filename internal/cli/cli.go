@@ -93,7 +93,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.orderCommand(api.Stop, "End what a session is running, and pause its goal"),
 		a.renameCommand(), a.archiveCommand(), a.exportCommand(), a.deleteCommand(),
 		a.runCommand(), a.resumeCommand(), a.statusCommand(), a.goalCommand(), a.sessionsCommand(), a.logCommand(),
-		a.diffCommand(), a.undoCommand(), a.doctorCommand(), a.demoCommand(), versionCommand(),
+		a.usageCommand(), a.diffCommand(), a.undoCommand(), a.doctorCommand(), a.demoCommand(), versionCommand(),
 		a.secretCommand(), a.rulesCommand(), a.memoryCommand(), a.projectCommand(), a.trustCommand(), a.backupCommand(), a.restoreCommand(),
 		a.serveCommand(), a.serviceCommand(), a.userCommand(), a.computerCommand(), a.mcpCommand(), a.skillCommand(),
 	)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/cli/chat"
+	"github.com/dogged/dogged/internal/client"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/output"
 	"github.com/dogged/dogged/internal/session"
@@ -59,6 +60,9 @@ func (a *app) keepsItsSettings(s api.Session) error {
 
 func (a *app) chat(ctx context.Context, opts chat.Options) error {
 	opts.In, opts.Out = os.Stdin, os.Stdout
+	if server, ok := a.service.(*client.Client); ok {
+		opts.Typing = server.Typing
+	}
 	return chat.Run(ctx, a.service, opts)
 }
 

@@ -126,3 +126,13 @@ func sessionPath(id string, below ...string) string {
 	}
 	return "/v1/sessions/" + strings.Join(segments, "/")
 }
+
+// Typing is api.Viewer's.
+func (c *Client) Typing(ctx context.Context, id string) error {
+	return c.do(ctx, http.MethodPost, sessionPath(id, "typing"), nil, io.Discard)
+}
+
+// Usage reports on the last days, today included. It is for the owner.
+func (c *Client) Usage(ctx context.Context, days int) (api.Usage, error) {
+	return fetch[api.Usage](ctx, c, http.MethodGet, "/v1/usage?days="+strconv.Itoa(days), nil)
+}

@@ -43,6 +43,7 @@ type office struct {
 	engine        *engine.Engine
 	owner, member api.Service
 	stop          func()
+	now           func() time.Time // if set, from the next start on
 }
 
 func newOffice(t *testing.T, replies ...modeltest.Reply) *office {
@@ -77,6 +78,9 @@ func (o *office) start() {
 	o.must(err)
 	o.engine, err = setup.Engine(c)
 	o.must(err)
+	if o.now != nil {
+		o.engine.Now = o.now
+	}
 	o.engine.Store, err = store.Open(o.Context(), o.home)
 	o.must(err)
 	host, err := runner.NewHost(o.Context(), o.engine, runner.HostOptions{Log: slog.New(slog.NewTextHandler(o.Output(), nil))})

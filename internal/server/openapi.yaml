@@ -268,7 +268,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       operationId: typing
-      summary: Say that a message may be on its way, which puts off the server's idle exit.
+      summary: Say that a message may be on its way. The owner's typing may have a cold cache warmed, at the session's cost.
       responses:
         "204": {description: Noted.}
         default: {$ref: "#/components/responses/Failure"}
@@ -1082,12 +1082,13 @@ components:
         misses: {type: array, items: {$ref: "#/components/schemas/Miss"}, description: "The last 500, newest first."}
     Used:
       type: object
-      required: [calls, usd, tokens, hit_rate]
+      required: [calls, usd, tokens, hit_rate, expected_cached]
       properties:
         calls: {type: integer}
         usd: {type: number}
         tokens: {$ref: "#/components/schemas/Tokens"}
         hit_rate: {type: number, description: "The share of input that was read from the cache."}
+        expected_cached: {type: integer, description: "The tokens that the calls should have read from the cache, at the least."}
         unpriced: {type: boolean, description: "A model had no price, so usd is not the whole cost."}
     Share:
       type: object
@@ -1104,7 +1105,7 @@ components:
         used: {$ref: "#/components/schemas/Used"}
         context: {type: integer, description: "The tokens of its last call, or 0 after a compaction."}
         window: {type: integer}
-    Cause: {type: string, enum: [first_call, expiry, compaction, model_change, unexplained]}
+    MissCause: {type: string, enum: [settings, tools, system, history, expiry, diagnosed, unexplained]}
     Miss:
       type: object
       required: [session, title, time, cause, tokens]
@@ -1112,12 +1113,13 @@ components:
         session: {type: string, description: "For a judge's call, its parent."}
         title: {type: string}
         time: {type: string, format: date-time}
-        cause: {$ref: "#/components/schemas/Cause"}
+        cause: {$ref: "#/components/schemas/MissCause"}
         tokens: {type: integer, description: "Those that were not read from the cache."}
+        diagnosis: {type: string, description: "The service's own reason, if it gave one."}
     MissTotal:
       type: object
       required: [cause, count, tokens]
       properties:
-        cause: {$ref: "#/components/schemas/Cause"}
+        cause: {$ref: "#/components/schemas/MissCause"}
         count: {type: integer}
         tokens: {type: integer}

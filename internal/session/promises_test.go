@@ -49,6 +49,10 @@ func (s *sim) wander(seed uint64, steps int) {
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 func (s *sim) maybeCommand(r *rand.Rand) {
+	if s.state.Model().Cache.Prewarm && r.IntN(3) == 0 {
+		s.now = s.now.Add(pick(r, time.Minute, 20*time.Minute, 2*time.Hour))
+		_ = s.play("types")
+	}
 	if r.IntN(8) > 0 {
 		return
 	}

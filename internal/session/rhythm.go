@@ -65,15 +65,18 @@ func (s *State) withLifetime(action Action, now time.Time) Action {
 	return action
 }
 
-// lengthen asks for the long lifetime if it pays and the funds cover it. A short
-// entry that is still warm would only be read, and so would stay short.
+// lengthen asks for the long lifetime if it pays and the funds cover it. The choice
+// is made when the history is written afresh, and holds while the cache is warm:
+// reading a short entry would not make it long, and a long one is paid for already.
 func (s *State) lengthen(call CallModel, f funds, now time.Time) CallModel {
-	c, m := &s.Cache, call.Model
-	staysShort := c.Warm(now) && c.Entry.Lifetime < m.Cache.Long
-	long := call
-	long.Long = true
-	if !staysShort && c.Rhythm.after(now, s.Context.Likely(), m.Cache).favoursLong(m) && long.Worst().USD <= f.usd {
-		return long
+	c, m, long := &s.Cache, call.Model, call
+	if c.Warm(now) {
+		long.Long = c.Entry.Lifetime == m.Cache.Long
+	} else {
+		long.Long = c.Rhythm.after(now, s.Context.Likely(), m.Cache).favoursLong(m)
 	}
-	return call
+	if long.Worst().USD > f.usd {
+		return call
+	}
+	return long
 }

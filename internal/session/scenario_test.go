@@ -103,7 +103,7 @@ func (s *sim) playLine(out *strings.Builder, line string) {
 	}
 	next := s.settle()
 	for _, e := range s.log[from:] {
-		if text := describe(e); text != "" {
+		if text := describe(e) + s.describeCache(e.Body); text != "" {
 			fmt.Fprintf(out, "  %s\n", text)
 		}
 	}
@@ -119,6 +119,9 @@ func (s *sim) play(step string) error {
 	if other, ok := others[verb]; ok { // "member say hello"
 		by = other
 		verb, rest, _ = strings.Cut(rest, " ")
+	}
+	if played, err := s.playCache(by, verb, rest); played {
+		return err
 	}
 	if verb == "rule" {
 		s.newRule = rest
@@ -266,6 +269,7 @@ func settingsIn(o map[string]string) event.Settings {
 	if _, ok := o["fallback"]; ok {
 		settings.Fallback = new(endpoint("spare", window))
 	}
+	withCache(&settings.Model, o)
 	settings.Review = o["review"]
 	_, settings.Unattended = o["unattended"]
 	if _, ok := o["reviewer"]; ok {
@@ -336,7 +340,7 @@ func describe(e event.Event) string {
 func describeTalk(body event.Body) string {
 	switch b := body.(type) {
 	case event.Delivered:
-		return "delivered " + b.Text
+		return "delivered " + strings.ReplaceAll(b.Text, strings.Repeat("x", 1000), "x")
 	case event.CardSent:
 		return fmt.Sprintf("%s card: %s", b.Card.Kind, strings.ReplaceAll(b.Card.Text, "\n", " "))
 	case event.Reviewed:

@@ -99,7 +99,7 @@ func (s *Store) append(ctx context.Context, tx *sql.Tx, b Batch) error {
 	}
 	// A session that gets to the end of a turn is not what crashed the drivers before.
 	endsTurn := slices.ContainsFunc(b.Events, func(e event.Event) bool { return e.Body == event.TurnEnded{} })
-	if _, err := tx.Stmt(s.writes.moveHead).ExecContext(ctx, last.Seq, b.State.Updated.UnixMilli(), endsTurn, id); err != nil {
+	if _, err := tx.Stmt(s.writes.moveHead).ExecContext(ctx, last.Seq, last.Time.UnixMilli(), endsTurn, id); err != nil {
 		return err
 	}
 	if err := reindex(ctx, tx, b.State, indexed); err != nil {

@@ -23,7 +23,7 @@ type tally struct {
 
 	days, agents, models, sessions map[string]api.Used
 	about                          map[string]api.SessionUsage
-	causes                         map[api.Cause]api.MissTotal
+	causes                         map[event.MissCause]api.MissTotal
 	misses                         []api.Miss
 }
 
@@ -31,7 +31,7 @@ func newTally(now time.Time, days int) *tally {
 	t := &tally{
 		since: time.Date(now.Year(), now.Month(), now.Day()-days+1, 0, 0, 0, 0, now.Location()),
 		days:  map[string]api.Used{}, agents: map[string]api.Used{}, models: map[string]api.Used{}, sessions: map[string]api.Used{},
-		about: map[string]api.SessionUsage{}, causes: map[api.Cause]api.MissTotal{}, misses: []api.Miss{},
+		about: map[string]api.SessionUsage{}, causes: map[event.MissCause]api.MissTotal{}, misses: []api.Miss{},
 	}
 	for back := range days {
 		// Not every day has a midnight, but each has a noon.
@@ -56,9 +56,10 @@ func (t *tally) add(s store.Active, h *history) {
 		t.total = plus(t.total, c)
 		t.days[day], t.sessions[id] = plus(t.days[day], c), plus(t.sessions[id], c)
 		t.agents[agent], t.models[c.model] = plus(t.agents[agent], c), plus(t.models[c.model], c)
-		if sum := t.causes[c.cause]; c.cause != "" {
-			t.causes[c.cause] = api.MissTotal{Cause: c.cause, Count: sum.Count + 1, Tokens: sum.Tokens + c.missed}
-			t.misses = append(t.misses, api.Miss{Session: id, Time: c.began, Cause: c.cause, Tokens: c.missed})
+		if m := c.miss; m != nil {
+			sum := t.causes[m.Cause]
+			t.causes[m.Cause] = api.MissTotal{Cause: m.Cause, Count: sum.Count + 1, Tokens: sum.Tokens + m.Tokens}
+			t.misses = append(t.misses, api.Miss{Session: id, Time: c.began, Cause: m.Cause, Tokens: m.Tokens, Diagnosis: m.Diagnosis})
 		}
 	}
 }
@@ -68,6 +69,7 @@ func plus(u api.Used, c call) api.Used {
 	u.USD += c.spend.USD
 	u.Tokens.Input += c.spend.Usage.Input
 	u.Tokens.Cached += c.spend.Usage.Cached
+	u.Expected += c.expected
 	u.Tokens.Output += c.spend.Usage.Output
 	u.HitRate, u.Unpriced = u.Tokens.CacheHitRate(), u.Unpriced || !c.priced
 	return u

@@ -35,32 +35,37 @@ func (l *log) call(purpose event.Purpose, input, cached int) {
 	l.add(event.CallEnded{Purpose: purpose, Spend: event.Spend{USD: model.Dollar, Usage: model.Usage{Input: input, Cached: cached, Output: 10}}})
 }
 
-func TestEachMissHasItsCause(t *testing.T) {
-	l := newLog(event.Agent, time.Now())
-	step := func(purpose event.Purpose, input, cached int, cause api.Cause, missed int) {
-		t.Helper()
-		l.call(purpose, input, cached)
-		if c := l.calls[len(l.calls)-1]; c.cause != cause || c.missed != missed {
-			t.Errorf("got %q for %d tokens, want %q for %d", c.cause, c.missed, cause, missed)
-		}
+func TestOnlyTheLogSaysWhatMissed(t *testing.T) {
+	now := time.Now()
+	l := newLog(event.Agent, now)
+	l.call(event.Work, 40_000, 0)
+	l.call(event.Work, 41_000, 0)
+	l.add(event.CallStarted{Purpose: event.Work, Model: l.model, Expected: 41_000})
+	l.add(event.CallEnded{Purpose: event.Work, Spend: event.Spend{Usage: model.Usage{Input: 42_000, Cached: 2000}}})
+	l.add(event.CacheMissed{Cause: event.Diagnosed, Tokens: 39_000, Diagnosis: "system_changed"})
+	l.call(event.WarmUp, 42_000, 0)
+	l.add(event.CacheMissed{Cause: event.Expired, Tokens: 42_000})
+	l.call(event.Work, 43_000, 0)
+	l.add(event.CacheMissed{Cause: event.Expired, Tokens: 42_000})
+
+	sums := newTally(now, 1)
+	sums.add(store.Active{ID: "s"}, &l.history)
+	u := sums.usage()
+	want := []api.MissTotal{{Cause: event.Expired, Count: 2, Tokens: 84_000}, {Cause: event.Diagnosed, Count: 1, Tokens: 39_000}}
+	if diff := cmp.Diff(want, u.Causes); diff != "" {
+		t.Error(diff)
 	}
-	step(event.Work, 3000, 0, api.FirstCall, 3000)
-	step(event.Work, 10_000, 0, "", 0)    // the one before was too short to be cached
-	step(event.Work, 40_000, 9900, "", 0) // what is new cannot be read
-	step(event.Work, 41_000, 2000, api.Unexplained, 38_000)
-	l.now = l.now.Add(time.Hour)
-	step(event.Work, 42_000, 41_000, "", 0) // some services keep it longer
-	l.now = l.now.Add(cacheLife)
-	step(event.Summary, 43_000, 0, api.Expiry, 42_000)
-	l.add(event.Compacted{})
-	step(event.Work, 8000, 2000, api.Compaction, 6000)
-	step(event.Review, 500, 0, "", 0)
-	step(event.HandOff, 5000, 0, api.FirstCall, 5000)
-	step(event.Work, 9000, 8000, "", 0)
+	if len(u.Misses) != 3 || u.Misses[0].Diagnosis != "system_changed" || u.Total.Expected != 41_000 {
+		t.Errorf("the misses are %+v, of %+v", u.Misses, u.Total)
+	}
+}
+
+func TestTheContextIsThatOfTheLastCallWithTheHistory(t *testing.T) {
+	l := newLog(event.Agent, time.Now())
 	l.model = "a/spare"
-	step(event.Work, 9500, 0, api.ModelChange, 9500)
+	l.call(event.Work, 9500, 0)
 	l.model = "a/main"
-	step(event.Review, 500, 0, "", 0) // which is no part of the context
+	l.call(event.Review, 500, 0)
 	if l.context != 9510 || l.window != 50_000 {
 		t.Errorf("the context is %d of %d", l.context, l.window)
 	}
@@ -79,6 +84,7 @@ func TestCallsCountOnTheLocalDayThatTheyBegan(t *testing.T) {
 	judge := newLog(event.Judge, now.UTC())
 	judge.model = "a/spare"
 	judge.call(event.Work, 1000, 0)
+	judge.add(event.CacheMissed{Cause: event.Unexplained, Tokens: 1000})
 
 	sums := newTally(now, 2)
 	sums.add(store.Active{ID: "j", Parent: "s"}, &judge.history)
@@ -96,7 +102,7 @@ func TestCallsCountOnTheLocalDayThatTheyBegan(t *testing.T) {
 	if len(u.Sessions) != 1 || u.Sessions[0].Used != u.Total || u.Total.Calls != 3 || u.Total.HitRate != 0.25 || !u.Total.Unpriced {
 		t.Errorf("the total is %+v, of %+v", u.Total, u.Sessions)
 	}
-	if diff := cmp.Diff([]api.Miss{{Session: "s", Title: "Work", Time: now, Cause: api.FirstCall, Tokens: 1000}}, u.Misses); diff != "" {
+	if diff := cmp.Diff([]api.Miss{{Session: "s", Title: "Work", Time: now, Cause: event.Unexplained, Tokens: 1000}}, u.Misses); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -23,6 +23,8 @@ type Options struct {
 	Out     io.Writer
 	// UntilPlanDecided ends the chat once a plan is approved or declined.
 	UntilPlanDecided bool
+	// Typing, if set, is told now and then that a message to a session is being typed.
+	Typing func(ctx context.Context, session string) error
 }
 
 // Run chats until the person leaves, or ctx ends. The session's work goes on

@@ -31,6 +31,8 @@ type screen struct {
 	unsent  api.Message // its id is used again if its text is
 	printer printer
 
+	toldOfTyping time.Time
+
 	drawn   drawn
 	height  int
 	ticking bool
@@ -96,9 +98,12 @@ func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.ColorProfileMsg:
 		s.printer.profile = msg.Profile
 	case tea.KeyPressMsg:
-		cmds = append(cmds, s.press(msg))
+		before := s.composer.text()
+		cmds = append(cmds, s.press(msg), s.tellOfTyping(before))
 	case tea.PasteMsg:
+		before := s.composer.text()
 		s.paste(msg.Content)
+		cmds = append(cmds, s.tellOfTyping(before))
 	case heard:
 		if msg.from == s.watcher {
 			cmds = append(cmds, s.hear(msg.news), s.listen())

@@ -2,10 +2,12 @@ package chat
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -318,5 +320,25 @@ func TestCtrlSSavesAFile(t *testing.T) {
 		saved, _ := filepath.Glob("*")
 		data, _ := os.ReadFile("report.csv")
 		equal(r, append(saved, string(data)), []string{"report.csv", "contents"})
+	})
+}
+
+func TestTypingIsToldOfNowAndThen(t *testing.T) {
+	var told atomic.Int32
+	typing := func(context.Context, string) error { told.Add(1); return errors.New("only a hint") }
+	inTerminal(t, Options{Typing: typing}, func(r *rig) {
+		want := func(n int32) {
+			r.Helper()
+			if told.Load() != n {
+				r.Fatalf("the service was told %d times, want %d", told.Load(), n)
+			}
+		}
+		r.keys("down", "/status", "^u")
+		want(0)
+		r.keys("hello there")
+		want(1)
+		r.pass(typingEvery)
+		r.keys("!")
+		want(2)
 	})
 }

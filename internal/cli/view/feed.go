@@ -86,6 +86,8 @@ func (f *Feed) printStep(body event.Body) {
 			f.said = strings.TrimSpace(b.Message.Text())
 			f.line("  ", strings.TrimSpace(indent(f.wrap(f.paint(plain, b.Message.Text()), 12), "  ")))
 		}
+	case event.CacheMissed:
+		f.note(faint, "cache miss of %s tokens: %s", report.Count(b.Tokens), explainMiss(b.Cause))
 	case event.CallFailed:
 		if b.Fault == model.Stopped || b.Fault == model.Overflow {
 			f.note(faint, "model call: %s", oneLine(b.Error, f.room()))

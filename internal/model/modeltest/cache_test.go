@@ -46,6 +46,12 @@ func TestCache(t *testing.T) {
 		{"expired", m, 5 * time.Minute, []string{first, first}, model.Usage{Input: 2000, Written: 2000}},
 		{"renewed", m, 4 * time.Minute, []string{first, first, first}, model.Usage{Input: 2000, Cached: 2000}},
 		{"long lived", m, 59 * time.Minute, []string{m.with(hour, long), m.with(hour, long)}, model.Usage{Input: 2000, Cached: 2000}},
+		{"a read does not lengthen", m, 4 * time.Minute, []string{
+			first, m.with(hour, long), m.body(long), m.with(hour, long),
+		}, model.Usage{Input: 2000, Written: 2000, WrittenLong: 2000}},
+		{"responses, long lived", responses, 11 * time.Hour, []string{
+			responses.with(`"prompt_cache_options":{"ttl":"12h"},`, long), responses.body(long),
+		}, model.Usage{Input: 2000, Cached: 2000}},
 		{"thinking changed", m, 0, []string{first, m.with(auto+`"thinking":{"type":"adaptive"},`, long)}, model.Usage{Input: 2000, Written: 2000}},
 		{"responses", responses, 29 * time.Minute, []string{responses.body(long), responses.body(grown(30)...)}, model.Usage{Input: 2030, Cached: 2000, Written: 30}},
 		{"responses, explicit", responses, 0, []string{responses.with(`"prompt_cache_options":{"mode":"explicit"},`, long)}, model.Usage{Input: 2000}},

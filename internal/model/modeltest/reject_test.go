@@ -20,6 +20,9 @@ func TestRejections(t *testing.T) {
 	result := func(fields string) string {
 		return m.body(hi, m.calls("a"), blocks("user", `{"type":"tool_result","tool_use_id":"a",`+fields+`}`))
 	}
+	warmUp := func(fields string) string {
+		return `{"model":"m","max_tokens":0,` + fields + `"messages":[` + hi + `]}`
+	}
 	tests := []struct {
 		wire       wire
 		want, body string
@@ -48,6 +51,13 @@ func TestRejections(t *testing.T) {
 		{m, "Extra inputs are not permitted", m.with(`"temperature":1,`, hi)},
 		{m, "Extra inputs are not permitted", m.body(blocks("user", `{"type":"text","text":"x","note":1}`))},
 		{m, "budget_tokens", m.with(`"thinking":{"type":"enabled","budget_tokens":2000},`, hi)},
+		{m, "at least 1 when streaming", warmUp(`"stream":true,`)},
+		{m, "when thinking is enabled", warmUp(`"thinking":{"type":"enabled","budget_tokens":1024},`)},
+		{m, "forces a tool", warmUp(`"tool_choice":{"type":"any"},`)},
+		{m, "with output_config.format", warmUp(`"output_config":{"format":{}},`)},
+		{m, "max_tokens: Field required", `{"model":"m","messages":[` + hi + `]}`},
+		{m, "Extra inputs are not permitted", m.with(`"diagnostics":{"previous_id":null},`, hi)},
+		{r, "supported values are '30m' and '12h'", r.with(`"prompt_cache_options":{"ttl":"1h"},`, hi)},
 		{m, "prefill", m.body(hi, assistant("so"))},
 		{m, "a system message must follow", m.body(blocks("system", marked), hi)},
 		{m, "could not process image", m.body(blocks("user", `{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}}`))},

@@ -14,9 +14,6 @@ export declare namespace api {
     replace?: boolean;
   }
 
-  /** Cause is why a call missed the cache, as far as the log shows. */
-  type Cause = "first_call" | "expiry" | "compaction" | "model_change" | "unexplained";
-
   /** Code classifies an Error. */
   type Code = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "too_many" | "internal";
 
@@ -156,20 +153,22 @@ export declare namespace api {
     regex?: string;
   }
 
-  /** Miss is a call that did not read its history from the cache. */
+  /** Miss is a call that paid again for history that the call before it had sent. */
   interface Miss {
     /** for a judge's call, its parent */
     session: string;
     title: string;
     time: string;
-    cause: api.Cause;
+    cause: event.MissCause;
     /** that were not read from the cache */
     tokens: number;
+    /** Diagnosis is the service's own reason, if it gave one. */
+    diagnosis?: string;
   }
 
   /** MissTotal sums up the misses of one cause. */
   interface MissTotal {
-    cause: api.Cause;
+    cause: event.MissCause;
     count: number;
     tokens: number;
   }
@@ -478,6 +477,8 @@ export declare namespace api {
     tokens: report.Tokens;
     /** the share of input that was read from the cache */
     hit_rate: number;
+    /** Expected is the tokens that the calls should have read from the cache, at the least. */
+    expected_cached: number;
     /** Unpriced means that a model had no price, so USD is not the whole cost. */
     unpriced?: boolean;
   }
@@ -1355,6 +1356,8 @@ export declare namespace model {
     minimum?: number;
     /** Prewarm means that a prompt can be written to the cache with no reply. */
     prewarm?: boolean;
+    /** Diagnoses means that the service can compare a request with an earlier one. */
+    diagnoses?: boolean;
   }
 
   /** Call is a tool call that was received whole. */

@@ -19,12 +19,13 @@ import (
 	"github.com/dogged/dogged/internal/model/modeltest"
 )
 
-// part is a piece of a reply: text, a call, or a stream that never ends.
+// part is a piece of a reply: text, a call, a stream that never ends, or a cache that is lost first.
 type part struct {
-	Say  string
-	Call string
-	Args map[string]any
-	Hang bool
+	Say   string
+	Call  string
+	Args  map[string]any
+	Hang  bool
+	Evict bool
 }
 
 func main() {
@@ -32,7 +33,8 @@ func main() {
 		log.Fatal("usage: model URL")
 	}
 	newConversations := modeltest.AllowRestart(func(r *modeltest.Request) bool { return r.Replies() == 0 })
-	server, err := modeltest.Listen(script(os.Args[1]), newConversations, modeltest.Window(2_000_000))
+	var server *modeltest.Server
+	server, err := modeltest.Listen(script(os.Args[1], func() { server.Evict() }), newConversations, modeltest.Window(2_000_000))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -44,7 +46,7 @@ func main() {
 	}
 }
 
-func script(url string) modeltest.Script {
+func script(url string, evict func()) modeltest.Script {
 	return func(r *modeltest.Request) (reply modeltest.Reply) {
 		if len(r.Tools) == 0 {
 			return modeltest.Say("Notes by the model.") // a hand-off
@@ -55,6 +57,8 @@ func script(url string) modeltest.Script {
 		}
 		for _, p := range parts {
 			switch {
+			case p.Evict:
+				evict()
 			case p.Hang:
 				reply = reply.And(modeltest.Hang())
 			case p.Call != "":

@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { scriptedModel } from "./programs";
 
-export type Reply = ({ say: string } | { call: string; args: object } | { hang: true })[];
+export type Reply = ({ say: string } | { call: string; args: object } | { hang: true } | { evict: true })[];
 
 export const say = (words: string): Reply => [{ say: words }];
 export const call = (name: string, args: object): Reply => [{ call: name, args }];
@@ -14,6 +14,7 @@ export const shell = (command: string) => call("shell", { command });
 export const card = (args: object) => call("send_to_user", args);
 export const claim = (summary: string) => call("goal", { action: "complete", summary });
 export const hang: Reply = [{ hang: true }];
+export const evict: Reply = [{ evict: true }];
 
 /** A reply that is not given until the test says what it is. */
 export function held() {

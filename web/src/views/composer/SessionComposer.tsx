@@ -36,7 +36,8 @@ export function SessionComposer({ session, onSent }: { session: api.Session; onS
   }
 
   function onType() {
-    if (Date.now() - told.current < typingEvery) return;
+    const mayBeCommand = /^(\/|$)/.test(draft.text.value);
+    if (mayBeCommand || Date.now() - told.current < typingEvery) return;
     told.current = Date.now();
     api.typing().catch(() => {}); // It is only a hint.
   }

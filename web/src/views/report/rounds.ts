@@ -54,6 +54,7 @@ export function roundsOf(events: event.Event[]): Round[] {
 }
 
 function add(round: Round, e: event.Event): void {
+  if ("purpose" in e && e.purpose === "warm_up") return; // It belongs to no round.
   if ("spend" in e) {
     round.usd += e.spend.usd;
     round.tokens += e.spend.usage.input + e.spend.usage.output;

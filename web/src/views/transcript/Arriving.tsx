@@ -6,6 +6,13 @@ import { useNow } from "../../ui/clock";
 import { Icon } from "../../ui/Icon";
 import { t } from "./messages";
 
+/** A warm-up is seen only by a message that waits for it. */
+const doing: Partial<Record<event.Purpose, "thinking" | "reviewing">> = {
+  work: "thinking",
+  warm_up: "thinking",
+  review: "reviewing",
+};
+
 /** The model call that is under way, and its words so far. */
 export function Arriving({ call, arriving }: { call: event.CallStarted; arriving: Log["arriving"] }) {
   const { text, reasoning } = call.purpose === "work" ? arriving.value : { text: "", reasoning: "" };
@@ -20,7 +27,7 @@ export function Arriving({ call, arriving }: { call: event.CallStarted; arriving
   return (
     <p class="activity step row">
       <Icon name="spinner" size={15} />
-      {t(call.purpose === "work" ? "thinking" : call.purpose === "review" ? "reviewing" : "summing")}
+      {t(doing[call.purpose] ?? "summing")}
       {seconds >= 2 && <span class="took">{duration(seconds)}</span>}
       <span class="grow clip">{reasoning.trimEnd().split("\n").at(-1)}</span>
     </p>

@@ -132,7 +132,7 @@ export class Transcript {
         if (e.purpose === "work") this.addReply(e.seq, e.message?.parts ?? []);
         break;
       case "call_failed":
-        this.cutOff = e.fault === "stopped" && this.calling?.seq === e.seq - 1;
+        this.cutOff = e.fault === "stopped" && e.purpose !== "warm_up" && this.calling?.seq === e.seq - 1;
         this.calling = undefined;
         break;
       case "tool_started":

@@ -1,11 +1,11 @@
-import type { api } from "../../api/types.gen";
+import type { api, event } from "../../api/types.gen";
 import { count, moment, number } from "../../i18n/format";
 import { Badge } from "../../ui/marks";
 import { t } from "./messages";
 import { SessionLink, useFirst } from "./parts";
 
-function Cause({ cause }: { cause: api.Cause }) {
-  return <Badge tone={cause === "unexplained" ? "warn" : "plain"}>{t(cause)}</Badge>;
+function Cause({ cause }: { cause: event.MissCause }) {
+  return <Badge tone={cause === "expiry" ? "plain" : "warn"}>{t(cause)}</Badge>;
 }
 
 export function Causes({ causes }: { causes: api.MissTotal[] }) {
@@ -41,7 +41,7 @@ export function Misses({ misses, total }: { misses: api.Miss[]; total: number })
               <SessionLink id={miss.session} title={miss.title} />
               <td class="wide-only muted">{moment(miss.time)}</td>
               <td>
-                <Cause cause={miss.cause} />
+                <Cause cause={miss.cause} /> {miss.diagnosis && <code class="small">{miss.diagnosis}</code>}
               </td>
               <td align="right">{count(miss.tokens)}</td>
             </tr>

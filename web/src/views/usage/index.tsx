@@ -90,12 +90,19 @@ function Breakdown({ usage }: { usage: api.Usage }) {
       </div>
       <Sessions sessions={usage.sessions} measure={measure} />
       <DayChart title={t("hitRateByDay")} days={usage.days} measure={measures.hitRate} />
-      {usage.misses.length > 0 && (
-        <Section title={t("misses")}>
-          <Causes causes={usage.causes} />
-          <Misses misses={usage.misses} total={usage.causes.reduce((sum, c) => sum + c.count, 0)} />
-        </Section>
-      )}
+      <Section title={t("misses")}>
+        <p class="muted small">
+          {t("expected", { cached: count(usage.total.tokens.cached), expected: count(usage.total.expected_cached) })}
+        </p>
+        {usage.misses.length > 0 ? (
+          <>
+            <Causes causes={usage.causes} />
+            <Misses misses={usage.misses} total={usage.causes.reduce((sum, c) => sum + c.count, 0)} />
+          </>
+        ) : (
+          <p>{t("noMisses")}</p>
+        )}
+      </Section>
     </>
   );
 }
