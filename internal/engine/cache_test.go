@@ -52,11 +52,6 @@ func (r *rig) wantMisses(want ...event.MissCause) {
 	}
 }
 
-func (r *rig) lastRequest() *modeltest.Request {
-	requests := r.server.Requests()
-	return requests[len(requests)-1]
-}
-
 var hello = session.Say{Text: "Hello."}
 
 func TestAMissIsLoggedWithItsCause(t *testing.T) {

@@ -34,24 +34,25 @@ func (c Typing) decide(s *State, _ event.Person) ([]event.Body, error) {
 }
 
 func (s *State) warmUpPays() bool {
-	m := s.Model()
-	return m.Cache.Prewarm && m.Price != nil && m.Price.CacheRead <= warmUpShare*m.Price.CacheWrite &&
-		s.Context.Inputs > 0 && s.Context.Likely() >= worthWarming && !s.windowFull()
+	m, c := s.Model(), &s.Context
+	cheap := m.Price != nil && m.Price.CacheRead <= warmUpShare*m.Price.CacheWrite
+	aboutToGo := s.windowFull() || s.mustScrub() || c.Asked != nil
+	return m.Cache.Prewarm && cheap && c.Inputs > 0 && c.Likely() >= worthWarming && !aboutToGo
 }
 
 // awaitsMessage reports whether the session is at rest, with a history that can be
 // sent and a service that has not asked to be left alone.
 func (s *State) awaitsMessage(now time.Time) bool {
 	_, idle := s.Next(now).(Idle)
-	return idle && (s.Turn == nil || len(s.Turn.Pending) == 0) && (s.Wait == nil || s.Asleep())
+	return idle && len(s.Children.Running) == 0 && (s.Turn == nil || len(s.Turn.Pending) == 0) && (s.Wait == nil || s.Asleep())
 }
 
 // warmUpCall fits only if the funds would cover the message's call as well. A limit
 // in tokens would count the history twice.
 func (s *State) warmUpCall(now time.Time) (call CallModel, fits bool) {
-	limits, spend := s.Settings.Limits, s.Errand.Plus(s.Children.lent(false))
+	limits, spend := s.Settings.Limits, s.Errand
 	if s.warmsForGoal() {
-		limits, spend = s.Goal.Limits, s.Goal.Spend.Plus(s.Children.lent(true))
+		limits, spend = s.Goal.Limits, s.Goal.Spend
 	}
 	half := funds{usd: math.MaxInt64}
 	if limits.USD > 0 {
