@@ -109,7 +109,7 @@ func TestOneContainerServesAllOfAnAgentsSessions(t *testing.T) {
 	}
 
 	// Another process starts the same one, and it stops by itself when that is killed.
-	other := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	other := exec.CommandContext(t.Context(), must(os.Executable()), "-test.run=^"+t.Name()+"$")
 	other.Dir = newSpec(t).Dir
 	other.Env = append(other.Environ(), otherState+"="+state)
 	must(other.StdinPipe())
