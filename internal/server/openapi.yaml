@@ -819,6 +819,15 @@ components:
             checks: {$ref: "#/components/schemas/Strings"}
             markdown: {type: string}
         proposal: {type: object, description: "The change of goal that an approval carries out, in the log's format."}
+        lesson:
+          description: What an approval lets the agent keep for all its sessions. Its text replaces old, and with no text, old is forgotten.
+          type: object
+          required: [kind]
+          properties:
+            kind: {type: string, enum: [fact, rule, skill]}
+            name: {type: string, description: Of a skill.}
+            text: {type: string}
+            old: {type: string}
         host: {type: string, description: "The host that an approval lets commands reach. The decision remember allows it for the project."}
         command: {type: string, description: "With host, what was kept from it. Without, exactly what runs once it is approved."}
     Receipt:
