@@ -116,7 +116,7 @@ func (m *markdown) takeItems(s *section) {
 			continue
 		}
 		n, _ := cutName(l.text)
-		ordered := m.Format != "" || l.marker != "-" || n.label != "" && n.series == "" || s.role == phaseRole ||
+		ordered := m.Format != "" || l.marker != "-" || n.label != "" && n.series == "" || s.inPhase() ||
 			s.inSteps && mentions(s.heading, stepWords+"|plan")
 		d := m.addTask(l, s.body[i+1:end], ordered)
 		if m.title == nil || s.heading != m.title.heading {
@@ -141,7 +141,7 @@ func (m *markdown) isTaskItem(s *section, item []line, amongNumbered bool) bool 
 	case head.box == nil:
 		isGroup := m.Format == OpenSpec && slices.ContainsFunc(item, func(l line) bool { return l.box != nil })
 		return s.role == stepsRole && head.indent < 2 && !isGroup && (head.marker != "-" || !amongNumbered)
-	case m.Format == OpenSpec || strings.EqualFold(path.Base(m.Path), "tasks.md") && s.role == checksRole:
+	case m.Format == OpenSpec || s.role == checksRole && m.Objective == "" && strings.EqualFold(path.Base(m.Path), "tasks.md"):
 		return true
 	case s.role == criteriaRole || s.role == checksRole:
 		return s.inSteps || !m.structured && s.role == checksRole

@@ -348,7 +348,8 @@ type label struct {
 }
 
 func (l *line) readLabel() label {
-	r, value := noRole, ""
+	var r role
+	var value string
 	if l.kind != textLine && l.kind != itemLine || l.box != nil {
 		return label{}
 	}

@@ -57,6 +57,8 @@ func (s *section) inherit(parent *section) {
 	}
 }
 
+func (s *section) inPhase() bool { return s != nil && (s.role == phaseRole || s.parent.inPhase()) }
+
 // splitLabels cuts a section at labels such as "Scope:". One with a value on its
 // line holds one paragraph; one without holds all up to the next label.
 func (s *section) splitLabels() []*section {
@@ -64,7 +66,7 @@ func (s *section) splitLabels() []*section {
 	rest.body = nil
 	parts := []*section{&rest}
 	resume := func() {
-		parts = append(parts, &section{heading: s.heading, role: s.role, inSteps: s.inSteps})
+		parts = append(parts, &section{heading: s.heading, role: s.role, inSteps: s.inSteps, parent: s})
 	}
 	for i := range s.body {
 		l, current := &s.body[i], parts[len(parts)-1]
@@ -72,7 +74,7 @@ func (s *section) splitLabels() []*section {
 		ok := l.label.found && l.indent == 0 && s.role != phaseRole && (l.kind == textLine || s.role == scopeRole || s.role == noRole && current.role != stepsRole && current.role != checksRole)
 		switch {
 		case ok && r != noRole && r != phaseRole && r <= branchRole:
-			part := &section{head: l, labeled: true, heading: s.heading, role: r, ownRole: true, inSteps: r == stepsRole || s.inSteps}
+			part := &section{head: l, labeled: true, heading: s.heading, role: r, ownRole: true, inSteps: r == stepsRole || s.inSteps, parent: s}
 			if value != "" {
 				part.body = []line{{kind: textLine, number: l.number, text: value}}
 			}

@@ -206,6 +206,7 @@ func TestTasksInMarkdown(t *testing.T) {
 		"## TASK-M0-45: A\n## TASK-M0-46: B":                                   {"TASK-M0-45|A", "TASK-M0-46|B after=1"},
 		"# US-004: Search\n## Steps\n- Index\n- Query":                         {"|Index", "|Query after=1"},
 		"Steps\n-----\n1) A\n2) B":                                             {"1|A", "2|B after=1"},
+		"## Phase 1\n- [ ] A\n### Verification\n- [ ] Tests pass: `make test`": {"|A", "|Tests pass: `make test` after=1 checks=[\"make test\"]"},
 		"-[x] A\n+ [] B\n• 【√】 C":                                              {"|A done", "|B", "|C done"},
 		"- [ ] A <!-- a note\n- [ ] B -->\n- [ ] `<!--` C\n- [ ] D":            {"|A", "|`<!--` C", "|D"},
 		"~~~\n- [ ] A\n~~~\n````\n```\n- [ ] B\n````\n- [ ] C":                 {"|C"},
@@ -248,6 +249,14 @@ func TestOnlyWhatMustPassIsACheck(t *testing.T) {
 	} {
 		t.Run(text, func(t *testing.T) { same(t, want, parse(t, "x.md", "## Verification\n"+text).Checks) })
 	}
+}
+
+func TestVerificationBoxesAreTasksOnlyInAListOfTasks(t *testing.T) {
+	const text = "## Tasks\n- [ ] A\n## Verification\n- [ ] `make test`"
+	list, plan := parse(t, "tasks.md", text), parse(t, "tasks.md", "## Goal\nB\n"+text)
+	same(t, []string{"|A", "|`make test`"}, summaries(list.Tasks))
+	same(t, []string{"|A"}, summaries(plan.Tasks))
+	same(t, []string{"make test"}, plan.Checks)
 }
 
 func TestScope(t *testing.T) {

@@ -22,6 +22,7 @@ func (m *markdown) addTask(head line, body []line, ordered bool) *draft {
 		dedent = head.indent + min(len(head.marker)+1, 3)
 	}
 	d.Text = render(body, dedent)
+	d.Checks, _ = commandsIn(d.Title, false)
 	m.readTaskVerification(d, body)
 	readRuns(d, body)
 	return d
@@ -33,38 +34,56 @@ func (m *markdown) readTitle(d *draft, head line) {
 		title = trim(strings.ReplaceAll(title, "✅", ""), " ")
 	}
 	d.Label = strings.TrimRight(head.marker, "-.")
-	n, rest := cutName(title)
-	isID := n.isID() && (among(n.series, "t|us|task|story") || head.kind == headingLine && m.Format != Plan)
-	isNumber := n.series == "" && (strings.Contains(n.number, ".") || startsWith(rest, ".),")) ||
-		among(n.series, taskWords+"|"+stepWords+"|"+storyWords+"|"+phaseWords)
-	if !m.own && (isID || isNumber) {
-		if d.Label = n.label; isID {
-			d.ID = n.label
-		}
-		if strings.Count(rest, "**")%2 == 1 {
-			rest = strings.Replace(rest, "**", "", 1)
-		}
-		if strings.HasPrefix(title, "`") {
-			rest = strings.TrimPrefix(rest, "`")
-		}
-		title = skip(skip(rest, "]:.,)"), " ")
-		if r, after := next(title); (r == '-' || r == ':') && startsWith(after, " ") {
-			title = skip(after, " ")
-		}
-	}
-	if r, inside := next(title); r == '[' && startsWith(inside, "Pp") {
-		if _, after := next(inside); startsWith(after, "]") {
-			d.Parallel, title = true, skip(after, "] ")
-		}
+	if !m.own {
+		title = m.readName(d, head, title)
+		title, d.Parallel = cutParallel(title)
+		d.needs = referencesInTitle(title, head.number)
 	}
 	d.Title = cmp.Or(title, d.Label, "untitled")
-	folded := strings.Map(narrow, title)
+}
+
+// readName takes an id or a number off the front of a title.
+func (m *markdown) readName(d *draft, head line, title string) (rest string) {
+	n, rest := cutName(title)
+	switch {
+	case n.isID() && (among(n.series, "t|us|task|story") || head.kind == headingLine && m.Format != Plan):
+		d.ID = n.label
+	case n.series == "" && (strings.Contains(n.number, ".") || n.number != "" && startsWith(rest, ".),")):
+	case among(n.series, taskWords+"|"+stepWords+"|"+storyWords+"|"+phaseWords):
+	default:
+		return title
+	}
+	d.Label = n.label
+	if strings.Count(rest, "**")%2 == 1 {
+		rest = strings.Replace(rest, "**", "", 1)
+	}
+	if strings.HasPrefix(title, "`") {
+		rest = strings.TrimPrefix(rest, "`")
+	}
+	rest = skip(skip(rest, "]:.,)"), " ")
+	if r, after := next(rest); (r == '-' || r == ':') && startsWith(after, " ") {
+		return skip(after, " ")
+	}
+	return rest
+}
+
+func cutParallel(title string) (rest string, found bool) {
+	if !strings.HasPrefix(fold(clip(title, 9)), "[p]") {
+		return title, false
+	}
+	_, rest = next(title[strings.IndexFunc(title, anyOf("]")):])
+	return skip(rest, " "), true
+}
+
+func referencesInTitle(title string, line int) (refs []reference) {
+	title = strings.Map(narrow, title)
 	for _, opening := range []string{"(depends on", "(Depends on", "(依赖", "(phụ thuộc"} {
-		if _, list, found := strings.Cut(folded, opening); found && !m.own {
+		if _, list, found := strings.Cut(title, opening); found {
 			list, _, _ = strings.Cut(list, ")")
-			d.needs = append(d.needs, references(list, head.number)...)
+			refs = append(refs, references(list, line)...)
 		}
 	}
+	return refs
 }
 
 // readFields reads lines such as "Priority: 2". It returns the body without a
@@ -160,45 +179,52 @@ func readTicks(d *draft, text string, head line, body []line) {
 	}
 }
 
-// readTaskVerification reads what stands under labels such as "Acceptance
-// criteria". In a PRD every box is a criterion.
+// readTaskVerification cuts a task's body at its labels, and reads each part.
 func (m *markdown) readTaskVerification(d *draft, body []line) {
-	current, start := noRole, 0
-	var head []line
-	finish := func(end int) {
-		lines := slices.Concat(head, body[start:end])
-		if current == criteriaRole || current == checksRole {
-			m.readVerification(lines, current == checksRole, &d.Checks, &d.Criteria)
-			return
-		}
-		for _, l := range lines {
-			if l.box != nil && m.Format == PRD {
-				sortEntry(l.text, false, &d.Checks, &d.Criteria)
-			}
-		}
-	}
-	labelIndent := -1 // of a label that is an item, which holds only what is nested in it
+	var opener line
+	start := 0
 	for i, l := range body {
-		r, value := l.label.role, l.label.value
-		isLabel := l.label.found && r < runRole && (l.kind == textLine || r != noRole)
-		if l.kind == headingLine {
-			r, isLabel = roleOf(l.text), true
+		opens := l.kind == headingLine || l.label.found && l.label.role < runRole && (l.kind == textLine || l.label.role != noRole)
+		if opens || m.endsPart(opener, l) {
+			m.readPart(d, opener, body[start:i])
+			opener, start = line{}, i
 		}
-		ended := l.kind == itemLine && (l.indent <= labelIndent || l.box != nil && m.Format != PRD && mentions(clip(l.text, 12), stepWords)) || l.kind == blankLine && head != nil
-		if !isLabel && !ended {
-			continue
-		}
-		finish(i)
-		current, start, head, labelIndent = noRole, i, nil, -1
-		if isLabel {
-			current, start = r, i+1
-		}
-		if isLabel && value != "" {
-			head = []line{{kind: textLine, text: value}}
-		}
-		if isLabel && l.kind == itemLine {
-			labelIndent = l.indent
+		if opens {
+			opener, start = l, i+1
 		}
 	}
-	finish(len(body))
+	m.readPart(d, opener, body[start:])
+}
+
+func (m *markdown) endsPart(opener, l line) bool {
+	switch {
+	case l.kind == blankLine:
+		return opener.label.value != ""
+	case l.kind != itemLine:
+		return false
+	case opener.kind == itemLine: // it holds only what is nested in it
+		return l.indent <= opener.indent
+	}
+	return l.box != nil && m.Format != PRD && mentions(clip(l.text, 12), stepWords)
+}
+
+// readPart takes what stands under "Acceptance criteria" or "Verify". In a PRD
+// every other box is a criterion too.
+func (m *markdown) readPart(d *draft, opener line, lines []line) {
+	r := opener.label.role
+	if opener.kind == headingLine {
+		r = roleOf(opener.text)
+	}
+	if r == criteriaRole || r == checksRole {
+		if opener.label.value != "" {
+			lines = slices.Concat([]line{{kind: textLine, text: opener.label.value}}, lines)
+		}
+		m.readVerification(lines, r == checksRole, &d.Checks, &d.Criteria)
+		return
+	}
+	for _, l := range lines {
+		if l.box != nil && m.Format == PRD {
+			sortEntry(l.text, false, &d.Checks, &d.Criteria)
+		}
+	}
 }

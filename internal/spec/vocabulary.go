@@ -44,7 +44,7 @@ func (r role) titles() string {
 		return "acceptance criteria|acceptance|criteria|success criteria|definition of done|done when|验收标准|验收条件|验收|完成标准|成功标准|驗收標準|" +
 			"tiêu chí|tiêu chí chấp nhận|tiêu chí nghiệm thu|tiêu chí hoàn thành|nghiệm thu"
 	case checksRole:
-		return "checks|check|verification|verify|verification plan|verification steps|verification commands|automated verification|how to verify|" +
+		return "checks|check|verification|verify|verification plan|verification steps|verification commands|automated verification|manual verification|final verification|how to verify|" +
 			"validation|validation commands|quality gates|test plan|testing|tests|验证|验证方式|验证方法|验证命令|验证步骤|验收命令|检查|测试|测试计划|驗證|測試|" +
 			"xác minh|kiểm tra|kiểm chứng|kiểm thử|cách kiểm tra|cách xác minh|xác thực"
 	case stepsRole:
@@ -165,7 +165,7 @@ func statusOf(s string) status {
 	switch phrase := strings.Join(words(s), " "); {
 	case among(phrase, "done|complete|completed|passed|passing|pass|passes|finished|closed|implemented|verified|merged|完成|已完成|xong|hoàn thành|đã xong"):
 		return doneStatus
-	case among(phrase, "blocked|skipped|cancelled|canceled|deferred|on hold|wontfix|阻塞|已取消|bị chặn"): //nolint:misspell // people write both
+	case among(phrase, "blocked|skipped|cancelled|canceled|deferred|on hold|wontfix|阻塞|已取消|bị chặn"):
 		return heldStatus
 	case among(phrase, "|open|todo|to do|pending|new|ready|backlog|planned|draft|not started|in progress|inprogress|doing|active|started|review|in review|"+
 		"failed|failing|incomplete|not done|待办|未开始|进行中|未完成|chưa làm|đang làm"):
