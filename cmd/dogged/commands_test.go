@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -46,6 +49,16 @@ func (s *script) model(args []string) {
 		s.Setenv(name, value)
 		s.env = append(s.env, entry)
 	}
+}
+
+// site FILE serves $WORK/site at $SITE, and fills in the variables of $WORK/FILE.
+func (s *script) site(args []string) {
+	work := s.Getenv("WORK")
+	server := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(work, "site"))))
+	s.Defer(server.Close)
+	s.Setenv("SITE", server.URL)
+	file := filepath.Join(work, args[0])
+	s.Check(os.WriteFile(file, []byte(os.Expand(s.ReadFile(file), s.Getenv)), 0o600))
 }
 
 // heard prints what the model has been told, and how many images it has seen.

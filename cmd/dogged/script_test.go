@@ -21,7 +21,7 @@ func TestScript(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"model": command(2, (*script).model), "heard": command(0, (*script).heard), "calls": command(1, (*script).calls),
 			"exits": command(1, (*script).exits), "spawn": command(1, (*script).spawn), "await": command(1, (*script).await),
-			"field": command(2, (*script).field),
+			"field": command(2, (*script).field), "site": command(1, (*script).site),
 		},
 		Setup: func(e *testscript.Env) error {
 			project, env, err := scratch(e.WorkDir)

@@ -17,7 +17,7 @@ import (
 var Keys = []string{
 	"model", "base_url", "price", "context_window", "fallback_model", "cheap_model", "keep_history", "ca_file", "model_timeout",
 	"computer", "image", "guest", "container_engine", "container_image", "vm_backend", "vm_memory", "vm_cpus",
-	"review", "review_model", "unattended",
+	"review", "review_model", "unattended", "search_service", "search_url",
 	"max_usd", "max_tokens", "max_rounds", "max_time", "daily_usd", "check_timeout",
 	"server", "listen", "allowed_hosts", "tls_cert", "tls_key", "idle_exit", "resume", "keep_outputs", "notify_command",
 }

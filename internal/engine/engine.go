@@ -34,6 +34,8 @@ type Engine struct {
 	OpenComputer func(Place) (computer.Computer, error)
 	// Connectors, if set, reaches MCP servers. Whoever made the engine closes it.
 	Connectors *mcp.Hub
+	// Web is how the web tools reach out.
+	Web Web
 	// Now is the time in the owner's zone, which decides when a day ends.
 	Now func() time.Time
 	// DailyLimit bounds what all sessions spend in a day.

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/dogged/dogged/internal/computer/egress"
+	"github.com/dogged/dogged/internal/tool/web"
 )
 
 // Gate joins a session to its computer's proxy.
@@ -15,6 +16,8 @@ type Gate struct {
 	// Denied is set by whoever opens an isolated computer. It returns, and forgets,
 	// the grants for want of which connections were refused.
 	Denied func() []string
+	// Send is set likewise. It sends a request under the rules that hold for commands.
+	Send web.Send
 
 	allowed atomic.Pointer[[]string]
 }

@@ -23,6 +23,7 @@ func (d *Driver) openKits() []tool.Kit {
 			d.connectorKit(),
 			d.memoryKit(),
 			d.skillsKit(),
+			d.webKit(),
 			d.historyKit(),
 			delegate.Kit(),
 		}

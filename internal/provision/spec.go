@@ -48,7 +48,7 @@ func (c Computers) spec(p engine.Place) (_ computer.Spec, homeFiles map[string][
 			return slices.Concat(now.Allow, p.Gate.Allowed())
 		},
 	})
-	p.Gate.Denied = proxy.Denied
+	p.Gate.Denied, p.Gate.Send = proxy.Denied, proxy.Send
 	return computer.Spec{
 		Dir: p.Dir, Session: p.Session, State: state,
 		ReadOnly: p.ReadOnly, Protect: protectedPaths(p.Dir, p.Protect), Hide: []string{home}, Share: access.Folders,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dogged/dogged/internal/atomicfile"
 	"github.com/dogged/dogged/internal/model/catalog"
+	"github.com/dogged/dogged/internal/tool/web"
 )
 
 // file is the private part of a service. The server reads it itself, because
@@ -34,7 +35,7 @@ var needed = []string{
 
 // Environment picks from environ what the service of home needs.
 func Environment(environ []string, home string) map[string]string {
-	names := slices.Concat(needed, catalog.KeyVariables())
+	names := slices.Concat(needed, catalog.KeyVariables(), []string{web.BraveKey, web.TavilyKey})
 	env := map[string]string{}
 	for _, entry := range environ {
 		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "DOGGED_") || slices.Contains(names, name) {

@@ -22,7 +22,7 @@ func Computers(c *config.Config) (provision.Computers, error) {
 	machine.MemoryMiB, errs[1] = config.Parse(c.Get("vm_memory"), 0, config.Count)
 	machine.CPUs, errs[2] = config.Parse(c.Get("vm_cpus"), 0, config.Count)
 	return provision.Computers{
-		Home: c.Home, Environ: os.Environ, VM: machine,
+		Home: c.Home, Environ: func() []string { return withoutSearchKey(c, os.Environ()) }, VM: machine,
 		Container: container.Options{
 			Engine: strings.Fields(c.Get("container_engine").Text), Image: c.Get("container_image").Text, ImageDir: built, Guest: guest,
 		},

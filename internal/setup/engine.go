@@ -36,9 +36,13 @@ func Engine(c *config.Config) (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	reach, err := webAccess(c)
+	if err != nil {
+		return nil, err
+	}
 	return &engine.Engine{
 		Vault: vault.Open(c.Home), OpenModel: pool.Open, OpenComputer: computers.Open, Connectors: connectors,
-		Now: time.Now, DailyLimit: daily, Notify: notifier(c.Get("notify_command").Text),
+		Web: reach, Now: time.Now, DailyLimit: daily, Notify: notifier(c.Get("notify_command").Text),
 	}, nil
 }
 

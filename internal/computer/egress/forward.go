@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/http/httputil"
@@ -27,15 +28,12 @@ type destination struct {
 }
 
 func (f *forwarder) forward(w http.ResponseWriter, r *http.Request, scheme string, t target) {
-	s, secrets := f.proxy.judge(t)
-	if err := f.aim(r.Context(), destination{scheme, t, s}); err != nil {
-		f.proxy.fail(w, t, err)
+	reveal, err := f.admit(r, scheme, t)
+	if errors.Is(err, errClearText) {
+		say(w, http.StatusForbidden, err.Error())
 		return
-	}
-	secrets = slices.DeleteFunc(secrets, func(s Secret) bool { return !s.suits(r.Method) })
-	reveal := newSwap(secrets)
-	if scheme != "https" && !f.isLocal && reveal.changes(r) {
-		say(w, http.StatusForbidden, "a secret is not sent in clear text. Use https://"+t.host)
+	} else if err != nil {
+		f.proxy.fail(w, t, err)
 		return
 	}
 	conceal := reveal.reversed()
@@ -58,6 +56,47 @@ func (f *forwarder) forward(w http.ResponseWriter, r *http.Request, scheme strin
 		ErrorLog:      quiet,
 	}
 	relay.ServeHTTP(w, r)
+}
+
+// Send sends a request of Dogged's own just as the proxy would a command's, and follows no
+// redirect. A refusal is an error, for [Refused], and is not among those that Denied repeats.
+func (p *Proxy) Send(r *http.Request) (*http.Response, error) {
+	t, ok := parseTarget(r.URL.Host, webPorts[r.URL.Scheme])
+	if !ok {
+		return nil, fmt.Errorf("%.200q is not a host", r.URL.Host)
+	}
+	f := forwarder{proxy: p}
+	reveal, err := f.admit(r, r.URL.Scheme, t)
+	if err != nil {
+		return nil, err
+	}
+	out, conceal := r.Clone(r.Context()), reveal.reversed()
+	out.Host, out.URL.Host, out.Close = r.URL.Host, t.String(), true
+	reveal.inURL(out.URL)
+	reveal.inHeader(out.Header)
+	response, err := f.transport.RoundTrip(out)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach %s: %s", t, conceal.text.Replace(err.Error()))
+	}
+	conceal.inHeader(response.Header)
+	response.Request = r
+	return response, nil
+}
+
+var errClearText = errors.New("a secret is not sent in clear text")
+
+// admit aims the transport at t, if the rules allow r to go there, and returns the swap
+// that puts the secrets in.
+func (f *forwarder) admit(r *http.Request, scheme string, t target) (swap, error) {
+	s, secrets := f.proxy.judge(t)
+	if err := f.aim(r.Context(), destination{scheme, t, s}); err != nil {
+		return swap{}, err
+	}
+	reveal := newSwap(slices.DeleteFunc(secrets, func(s Secret) bool { return !s.suits(r.Method) }))
+	if scheme != "https" && !f.isLocal && reveal.changes(r) {
+		return swap{}, fmt.Errorf("%w. Use https://%s", errClearText, t.host)
+	}
+	return reveal, nil
 }
 
 // aim makes the transport lead to d, and nowhere else.

@@ -1,6 +1,7 @@
 package egress
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -148,6 +149,12 @@ type denial struct{ why, grant string }
 
 func (d denial) Error() string {
 	return fmt.Sprintf("%s. Its owner can allow it with --allow %s", d.why, d.grant)
+}
+
+// Refused reports whether err is a refusal, and the grant that would lift it.
+func Refused(err error) (grant string, refused bool) {
+	d, refused := errors.AsType[denial](err)
+	return d.grant, refused
 }
 
 // maxDenied bounds what a command that tries many hosts can make the proxy remember.
