@@ -147,7 +147,9 @@ func (l *Library) Remove(name string) (kept string, err error) {
 }
 
 // historyDir lies beside the skills, where no listing takes an old version for a skill.
-func (l *Library) historyDir() string { return filepath.Join(filepath.Dir(l.OwnDir()), "skill-history") }
+func (l *Library) historyDir() string {
+	return filepath.Join(filepath.Dir(l.OwnDir()), "skill-history")
+}
 
 func (l *Library) lock() (unlock func(), err error) { return atomicfile.Lock(l.OwnDir() + ".lock") }
 

@@ -82,15 +82,15 @@ func (r rig) wantList(want string, problems ...string) {
 
 func TestReadsLeniently(t *testing.T) {
 	const clean = "---\nname: a\ndescription: Does é.\n---\nBody\n"
-	utf16 := "\xff\xfe"
+	utf16 := []byte{0xff, 0xfe}
 	for _, c := range clean {
-		utf16 += string([]byte{byte(c), 0})
+		utf16 = append(utf16, byte(c), 0)
 	}
 	front := func(lines string) string { return "---\n" + lines + "\n---\nBody" }
 	for _, c := range []struct{ text, name, description, warning string }{
 		{clean, "a", "Does é.", ""},
 		{"\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), "a", "Does é.", ""},
-		{utf16, "a", "Does é.", ""},
+		{string(utf16), "a", "Does é.", ""},
 		{"\n\n--- \nname: a\ndescription: x --- y\n---\t\nBody", "a", "x --- y", ""},
 		{front("name: a\ndescription: >-\n  One\n  two: three"), "a", "One two: three", ""},
 		{front("name: a\ndescription: |\n  One\n  ---\n  two"), "a", "One\n---\ntwo", ""},

@@ -72,7 +72,7 @@ func TestFetchReadsEachType(t *testing.T) {
 	} {
 		server := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", c[0])
-			io.WriteString(w, c[1])
+			fmt.Fprint(w, c[1])
 		})
 		parts := []string{c[2]}
 		if strings.HasPrefix(c[2], "Error:") {

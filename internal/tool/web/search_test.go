@@ -38,7 +38,7 @@ func TestSearchSpeaksToEachService(t *testing.T) {
 			if strings.TrimSpace(asked) != c[1] {
 				t.Errorf("the request is %s", asked)
 			}
-			io.WriteString(w, c[2])
+			fmt.Fprint(w, c[2])
 		})
 		if got := want(t, search, args{"query": `a&b "c"`, "count": 2}).Text; got != "1. A <T>\nhttps://a.test/\nOne two\n2. B\n" {
 			t.Errorf("%s gave %q", c[0], got)
@@ -62,7 +62,7 @@ func TestSearchFailuresSayWhatToDo(t *testing.T) {
 		search := searcher(t, c.service, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Location", "/elsewhere")
 			w.WriteHeader(c.status)
-			io.WriteString(w, c.body)
+			fmt.Fprint(w, c.body)
 		})
 		want(t, search, args{"query": "x"}, "Error:", c.want, "Use fetch")
 	}
@@ -81,7 +81,7 @@ func TestSearchRefusesBeforeSending(t *testing.T) {
 func TestSearchFitsItsRoom(t *testing.T) {
 	hit := fmt.Sprintf(`{"title":"T","url":"https://a.test/","content":%q}`, strings.Repeat("word ", 500))
 	search := searcher(t, web.SearXNG, func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, `{"results":[`+strings.Repeat(hit+",", 30)+hit+"]}")
+		fmt.Fprint(w, `{"results":[`+strings.Repeat(hit+",", 30)+hit+"]}")
 	})
 	want(t, search, args{"query": "x"}, "8. T")
 	want(t, search, args{"query": "x", "count": 99}, "14. T", "[6 more did not fit]")

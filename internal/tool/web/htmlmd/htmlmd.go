@@ -79,6 +79,7 @@ type converter struct {
 	base       *url.URL
 	everything bool // asides too
 	inCell     bool
+	inCode     bool
 }
 
 func (c *converter) drops(n *html.Node) bool {
@@ -143,13 +144,15 @@ func (c *converter) inline(n *html.Node) {
 	}
 }
 
-// span marks an element's text, unless it holds a structure that one line would lose.
+// span marks an element's text, unless it is part of code, or holds a structure that one line would lose.
 func (c *converter) span(n *html.Node, opening, closing string) {
-	if c.flat == 0 && find(n, func(n *html.Node) bool { return isBlock(n.DataAtom) }) != nil {
+	if c.inCode || c.flat == 0 && find(n, func(n *html.Node) bool { return isBlock(n.DataAtom) }) != nil {
 		c.children(n)
 		return
 	}
+	c.inCode = opening == "`"
 	c.between(opening, closing, func() { c.children(n) })
+	c.inCode = false
 }
 
 func (c *converter) link(n *html.Node) {
