@@ -53,29 +53,27 @@ func (s *server) hold(ctx context.Context) (_ *slot, err error) {
 
 // open connects and lists, and remembers how that went.
 func (s *server) open(life context.Context, inside computer.Computer) (*connection, error) {
-	// The SDK falls back to the handshake if server/discover is refused. But some old
-	// programs exit or fall silent on it, so those are started a second time.
-	versions := []string{"", lastHandshake}
+	first, second := "", lastHandshake // the SDK takes "" for its newest
 	err := s.remember(func(r *record) {
 		if r.Tried = time.Now(); r.Handshake {
-			versions = []string{lastHandshake, ""}
+			first, second = second, first
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	conn, err := s.connect(life, inside, s.Transport, versions[0])
-	if _, wantsLogin := errors.AsType[*loginError](err); err != nil && !wantsLogin && life.Err() == nil {
-		var again error
+	conn, err := s.connect(life, inside, s.Transport, first)
+	if err != nil && !errors.Is(err, ErrNeedsLogin) && life.Err() == nil {
+		again := err
 		switch {
-		case s.Transport != mcpconfig.HTTP || versions[0] == lastHandshake && !errors.Is(err, errWrongTransport):
-			conn, again = s.connect(life, inside, s.Transport, versions[1])
-		case errors.Is(err, errWrongTransport):
+		case s.Transport == mcpconfig.HTTP && errors.Is(err, errWrongTransport):
 			conn, again = s.connect(life, inside, mcpconfig.SSE, lastHandshake)
-		default:
-			again = err
+		case s.Transport != mcpconfig.HTTP || first == lastHandshake:
+			// The SDK falls back to the handshake if server/discover is refused, but some old
+			// programs exit or fall silent on it. And a server that was old may since be new.
+			conn, again = s.connect(life, inside, s.Transport, second)
 		}
-		if _, wantsLogin := errors.AsType[*loginError](again); again == nil || wantsLogin {
+		if again == nil || errors.Is(again, ErrNeedsLogin) || s.Transport == mcpconfig.Stdio && second == lastHandshake {
 			err = again
 		}
 	}
@@ -91,6 +89,7 @@ func (s *server) connect(life context.Context, inside computer.Computer, kind, v
 	conn := &connection{lost: make(chan struct{})}
 	var transport sdk.Transport
 	var greeted atomic.Bool
+	var refused atomic.Pointer[loginError]
 	if kind == mcpconfig.Stdio {
 		if conn.program, err = s.start(ctx, inside); err != nil {
 			return nil, err
@@ -98,7 +97,7 @@ func (s *server) connect(life context.Context, inside computer.Computer, kind, v
 		transport = conn.program.transport()
 		defer context.AfterFunc(ctx, conn.program.stop)() // nothing else interrupts a write to it
 	} else {
-		transport = s.overHTTP(kind)
+		transport = s.overHTTP(kind, &refused)
 	}
 	if conn.ClientSession, err = s.client(&greeted).Connect(ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: version}); err == nil {
 		greeted.Store(true)
@@ -106,7 +105,9 @@ func (s *server) connect(life context.Context, inside computer.Computer, kind, v
 	}
 	if err != nil {
 		err = cmp.Or(context.Cause(ctx), conn.program.explain(err))
-		conn.close()
+		if conn.close(); refused.Load() != nil {
+			return nil, refused.Load()
+		}
 		return nil, err
 	}
 	conn.opened = time.Now()
@@ -173,7 +174,7 @@ func (s *server) useOnce(ctx context.Context, request func(context.Context, *con
 	if err = request(ctx, conn); err == nil {
 		return nil
 	}
-	if _, wantsLogin := errors.AsType[*loginError](err); wantsLogin {
+	if errors.Is(err, ErrNeedsLogin) {
 		s.rememberFailure(err)
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -20,8 +21,10 @@ var (
 	errWrongTransport = errors.New("no MCP server answers at its address; check the path")
 )
 
-func (s *server) overHTTP(kind string) sdk.Transport {
-	client := &http.Client{Transport: credentials{s}}
+// overHTTP also notes in refused any demand for a login, which the SDK may replace with
+// the error of its next attempt.
+func (s *server) overHTTP(kind string, refused *atomic.Pointer[loginError]) sdk.Transport {
+	client := &http.Client{Transport: credentials{s, refused}}
 	if kind == mcpconfig.SSE {
 		return &sdk.SSEClientTransport{Endpoint: s.URL, HTTPClient: client, MaxEventSize: maxMessageBytes}
 	}
@@ -30,7 +33,10 @@ func (s *server) overHTTP(kind string) sdk.Transport {
 }
 
 // credentials adds a server's headers and token to requests, and lets none go elsewhere.
-type credentials struct{ *server }
+type credentials struct {
+	*server
+	refused *atomic.Pointer[loginError]
+}
 
 func (c credentials) RoundTrip(req *http.Request) (*http.Response, error) {
 	if own, _ := url.Parse(c.URL); req.URL.Host != own.Host || req.URL.Scheme != own.Scheme && req.URL.Scheme != "https" {
@@ -95,7 +101,9 @@ func (c credentials) refusal(req *http.Request, resp *http.Response) error {
 	wantsScope := slices.ContainsFunc(challenges, func(text string) bool { return strings.Contains(text, "insufficient_scope") })
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden && wantsScope:
-		return &loginError{oauth.Challenge{Status: status, Authenticate: challenges}, c.Name, c.sendsKey()}
+		demand := &loginError{oauth.Challenge{Status: status, Authenticate: challenges}, c.Name, c.sendsKey()}
+		c.refused.Store(demand)
+		return demand
 	case req.Method != http.MethodPost:
 		return nil
 	case req.Header.Get("Mcp-Session-Id") != "" && (status == http.StatusNotFound || status == http.StatusBadRequest && mentionsSession(resp)):

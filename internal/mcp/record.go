@@ -58,4 +58,6 @@ func (s *server) remember(change func(*record)) error {
 	return atomicfile.Write(s.of.hub.path(s.key+".json"), data)
 }
 
-func (r record) wantsScope() bool { return r.Challenge != nil && r.Challenge.Status == http.StatusForbidden }
+func (r record) wantsScope() bool {
+	return r.Challenge != nil && r.Challenge.Status == http.StatusForbidden
+}

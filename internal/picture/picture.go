@@ -39,6 +39,7 @@ func Load(data []byte) (model.Image, error) {
 	if !Is(data) {
 		return model.Image{}, errors.New("this is not a PNG, JPEG, GIF or WebP image; convert it to one of those")
 	}
+	data = withoutDamagedExtras(data)
 	config, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
 		return model.Image{}, damaged(err)

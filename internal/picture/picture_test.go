@@ -44,12 +44,13 @@ func TestLoad(t *testing.T) {
 		format        string
 		width, height int
 	}{
-		"small PNG": {encoded(t, "png", black(30, 20)), "png", 30, 20},
-		"wide JPEG": {encoded(t, "jpeg", black(3136, 100)), "jpeg", 1568, 50},
-		"thin PNG":  {encoded(t, "png", black(1, 4000)), "png", 1, 1568},
-		"heavy PNG": {encoded(t, "png", noise), "jpeg", 1000, 1000},
-		"GIF":       {encoded(t, "gif", black(30, 20)), "png", 30, 20},
-		"WebP":      {webp, "png", 1, 1},
+		"small PNG":                  {encoded(t, "png", black(30, 20)), "png", 30, 20},
+		"PNG with a damaged profile": {slices.Insert(encoded(t, "png", black(30, 20)), 33, []byte("\x00\x00\x00\x01iCCPxxxxx")...), "png", 30, 20},
+		"wide JPEG":                  {encoded(t, "jpeg", black(3136, 100)), "jpeg", 1568, 50},
+		"thin PNG":                   {encoded(t, "png", black(1, 4000)), "png", 1, 1568},
+		"heavy PNG":                  {encoded(t, "png", noise), "jpeg", 1000, 1000},
+		"GIF":                        {encoded(t, "gif", black(30, 20)), "png", 30, 20},
+		"WebP":                       {webp, "png", 1, 1},
 	} {
 		got, err := Load(test.data)
 		if err != nil || !Is(test.data[:16]) {

@@ -56,10 +56,10 @@ func parseJSON(text string) (syntax hujson.Value, top map[string]json.RawMessage
 	if strings.Count(text, "{")+strings.Count(text, "[") > maxBrackets {
 		return syntax, nil, fmt.Errorf("it has over %d objects and lists; remove some", maxBrackets)
 	}
-	text = strings.TrimSpace(text) + "\n" // which ends a last comment
+	text += "\n" // which ends a last comment
 	if syntax, err = hujson.Parse([]byte(text)); err != nil {
 		var onlyComments error
-		if syntax, onlyComments = hujson.Parse([]byte(strings.TrimLeft(text, "\n") + "{}\n")); onlyComments != nil {
+		if syntax, onlyComments = hujson.Parse([]byte(text + "{}\n")); onlyComments != nil {
 			// The parser's reason may quote a secret that lacks its quotes.
 			place, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ":")
 			return syntax, nil, fmt.Errorf("this is not JSON at %s; look there for a missing comma, quote or bracket", place)
