@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"testing"
@@ -20,7 +19,7 @@ func callConnector(name string) modeltest.Reply {
 	return modeltest.Call("tools", map[string]any{"name": name, "arguments": map[string]string{"for": name}})
 }
 
-func (r *rig) chat(commands ...session.Command) {
+func (r *rig) chatReviewed(commands ...session.Command) {
 	r.Helper()
 	settings := event.Settings{Model: r.server.Endpoint(r.wire), Computer: event.Host, Review: event.ReviewByModel}
 	var err error
@@ -34,12 +33,12 @@ func TestAConnectorAddedLaterOnlyReadsInPlanMode(t *testing.T) {
 	r := newRig(t, model.Messages, reviewing(modeltest.Sequence(
 		modeltest.Say("Hello."), callConnector("notes/get_note"), callConnector("notes/tidy"), modeltest.Say("Done."))))
 	r.engine.Connectors = mcptest.Hub(t, r.engine.Store.Home())
-	r.chat(session.SetMode{Mode: event.PlanMode}, SAY("one"))
+	r.chatReviewed(session.SetMode{Mode: event.PlanMode}, session.Say{ID: "one", Text: "one"})
 	r.drive()
 
 	server := mcptest.Serve(t, mcptest.Handler(mcptest.Server("get_note", "tidy")))
 	r.must(r.engine.Connectors.For("", "").Add(mcpconfig.Entry{Name: "notes", URL: server}))
-	r.submit(SAY("two"))
+	r.submit(session.Say{ID: "two", Text: "two"})
 	r.drive()
 	requests := r.server.Requests()
 	r.wantIn(requests[len(requests)-1].Text(), "get_note tidy", "notes/tidy was not run, because plan mode is on")
@@ -58,11 +57,11 @@ func TestARepositorysServerDoesNotKeepAWaitingSessionBusy(t *testing.T) {
 		case $line in *'"id"'*) echo "{\"jsonrpc\":\"2.0\",\"id\":${id%%,*},\"result\":$result}" ;; esac
 	done; touch ended`)
 	r.must(project.Open(r.engine.Store.Home(), r.dir).Trust())
-	r.chat(SAY("one"))
+	r.chatReviewed(session.Say{ID: "one", Text: "one"})
 	d, err := r.engine.Drive(r.Context(), r.id)
 	r.must(err)
 	defer d.Close()
-	_, err = d.Advance(context.Background())
+	_, err = d.Advance(r.Context())
 	r.must(err)
 	r.wantIn(r.server.Requests()[0].Text(), "get_note")
 	if _, err := os.Stat(filepath.Join(r.dir, "ended")); d.Busy() || err != nil {

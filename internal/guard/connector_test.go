@@ -41,12 +41,12 @@ func TestRulesForConnectors(t *testing.T) {
 		Deny: []string{"connector * delete_*", "connector 'my bank'"},
 	}
 	for form, want := range map[string]Finding{
-		`connector mail get '{}'`:                      {Skip: "connector mail *"},
+		`connector mail get '{}'`:                       {Skip: "connector mail *"},
 		`connector mail send '{"to":"me@example.com"}'`: {Skip: "connector mail *"},
-		`connector mail send '{"to":"x"}'`:             {Skip: "connector mail *", Outward: `mail/send may change something elsewhere, by the word "send"`},
-		`connector mail delete_all '{}'`:               {Denied: "connector * delete_*"},
-		`connector 'my bank' get '{}'`:                 {Denied: "connector 'my bank'"},
-		`connector other get '{"a":"$(rm x) mail"}'`:   {},
+		`connector mail send '{"to":"x"}'`:              {Skip: "connector mail *", Outward: `mail/send may change something elsewhere, by the word "send"`},
+		`connector mail delete_all '{}'`:                {Denied: "connector * delete_*"},
+		`connector 'my bank' get '{}'`:                  {Denied: "connector 'my bank'"},
+		`connector other get '{"a":"$(rm x) mail"}'`:    {},
 	} {
 		if got := r.ExamineConnector(form, ""); got != want {
 			t.Errorf("%s gave %+v", form, got)

@@ -93,6 +93,9 @@ func (c *Connectors) Discover(ctx context.Context) {
 		if !known.Listed.IsZero() || known.Problem != "" && time.Since(known.Tried) < retryAfter {
 			continue
 		}
+		if known.Tried.IsZero() {
+			s.pool().retire(s.key) // another process has dropped the record, as a login does
+		}
 		held, err := s.hold(ctx)
 		if err != nil {
 			continue

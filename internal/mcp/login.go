@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,15 +28,13 @@ func (c *Connectors) Login(ctx context.Context, name string) (*Login, error) {
 	if s.Transport == mcpconfig.Stdio {
 		return nil, fmt.Errorf("%s is a program, which has no login; give it a key in its env", name)
 	}
-	// The server's refusal says where to log in. One that gives none is looked up in the usual places.
-	challenge := oauth.Challenge{Status: http.StatusUnauthorized}
+	earlier := s.recall().Challenge // of a call, which may need a login where listing does not
 	if _, err := c.Tools(ctx, name); err != nil && !errors.Is(err, ErrNeedsLogin) && !s.account().LoggedIn() {
 		return nil, err
 	}
-	if known := s.recall(); known.Challenge != nil {
-		challenge = *known.Challenge
-	}
-	login, err := s.account().Begin(ctx, s.URL, s.OAuth, challenge)
+	// The server's refusal says where to log in. One that gives none is looked up in the usual places.
+	challenge := cmp.Or(s.recall().Challenge, earlier, &oauth.Challenge{Status: http.StatusUnauthorized})
+	login, err := s.account().Begin(ctx, s.URL, s.OAuth, *challenge)
 	if err != nil {
 		return nil, s.failure(fmt.Errorf(`no login can begin (%s); if the server takes a key, put that in "headers", and if it has given you a client, put "clientId" in "oauth"`, s.problem(err)))
 	}

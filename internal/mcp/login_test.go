@@ -129,6 +129,17 @@ func TestALoginsTokensAreMaskedAndNowhereElse(t *testing.T) {
 	}
 }
 
+func TestALoginElsewhereReachesARunningProcess(t *testing.T) {
+	r := newRig(t)
+	newGuarded(r)
+	r.logIn()
+	running := mcptest.Hub(t, r.hub.Home).For("", "")
+	running.Discover(t.Context())
+	r.logIn()
+	running.Discover(t.Context())
+	r.wantIn(r.status(), "ready", "[echo]")
+}
+
 func TestManyProcessesRefreshOnce(t *testing.T) {
 	r := newRig(t)
 	g := newGuarded(r)

@@ -112,12 +112,12 @@ func (s *slot) retire() {
 	}
 }
 
-// retire makes the next use of a key open it anew.
+// retire makes the next use of a key open it anew, unless it is being opened now.
 func (p *pool) retire(key string) {
 	p.mu.Lock()
 	s := p.current[key]
 	p.mu.Unlock()
-	if s != nil {
+	if s != nil && isClosed(s.opened) {
 		s.retire()
 	}
 }

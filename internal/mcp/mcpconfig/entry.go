@@ -72,7 +72,7 @@ func (e Entry) CallTimeout() time.Duration {
 
 // settle gives the transport its one spelling, and checks the entry.
 func (e *Entry) settle() error {
-	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(e.Transport)) {
+	switch strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(e.Transport)) {
 	case "":
 		if e.Transport = Stdio; e.Command == "" && e.URL != "" {
 			e.Transport = HTTP

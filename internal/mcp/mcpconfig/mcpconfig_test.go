@@ -83,13 +83,13 @@ func TestExpand(t *testing.T) {
 	}}
 	for text, want := range map[string]string{
 		"${A}-${A:-2}-${B:-2}-${EMPTY:-2}-${B:-}${EMPTY}": "1-1-2-2-",
-		"${B:-${A}}x":                   "1x",
+		"${B:-${A}}x":                    "1x",
 		"${env:A}{env:A}${env:B}{env:B}": "11",
 		"${input:api-key} ${input:port}": "k 80",
 		"${workspaceFolder}${/}${workspaceFolderBasename} ${userHome}": "/w/app/app /h",
-		"${ODD} $A {A} ${A ${#x}": "${A} $A {A} ${A ${#x}",
-		"${B}":                    "B is not set; run `dogged secret set B`, or export it",
-		"${input:other}":          "OTHER is not set; run `dogged secret set OTHER`, or export it",
+		"${ODD} $A {A} ${A ${#x}":                                      "${A} $A {A} ${A ${#x}",
+		"${B}":                                                         "B is not set; run `dogged secret set B`, or export it",
+		"${input:other}":                                               "OTHER is not set; run `dogged secret set OTHER`, or export it",
 	} {
 		entries, _ := Parse("", fmt.Sprintf(`{"inputs":[{"id":"port","default":"80"}],"servers":{"a":{"command":"x","args":[%q]}}}`, text))
 		e, err := entries[0].Expand(v)
@@ -105,12 +105,12 @@ func TestExpand(t *testing.T) {
 
 func TestTargetShowsNoSecret(t *testing.T) {
 	for line, want := range map[string]string{
-		"npx -y @scope/server-github@2026.8.31 /home/me":    "npx -y @scope/server-github@2026.8.31 /home/me",
-		"x --api-key abc --token=abc --key ${KEY} -v":       "x --api-key *** --token=*** --key ${KEY} -v",
-		"x --key ${KEY:-abc} -e PASSWORD=abc":               "x --key *** -e PASSWORD=***",
-		"x --header Authorization: Bearer abc":              "x --header Authorization: Bearer ***",
-		"x --header Authorization:Bearer abc":               "x --header Authorization:*** ***",
-		"x postgres://me:p@ss@db/app":                       "x postgres://***@db/app",
+		"npx -y @scope/server-github@2026.8.31 /home/me":   "npx -y @scope/server-github@2026.8.31 /home/me",
+		"x --api-key abc --token=abc --key ${KEY} -v":      "x --api-key *** --token=*** --key ${KEY} -v",
+		"x --key ${KEY:-abc} -e PASSWORD=abc":              "x --key *** -e PASSWORD=***",
+		"x --header Authorization: Bearer abc":             "x --header Authorization: Bearer ***",
+		"x --header Authorization:Bearer abc":              "x --header Authorization:*** ***",
+		"x postgres://me:p@ss@db/app":                      "x postgres://***@db/app",
 		"x https://h/s/Zm9v1YmFy2YmF6cXV4cXV1eA/mcp?k=abc": "x https://h/s/***/mcp?***",
 	} {
 		if got := (Entry{Transport: Stdio, Command: line}).Target(); got != want {

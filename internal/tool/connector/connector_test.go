@@ -47,7 +47,7 @@ func newKit(t *testing.T, window int, servers map[string]*sdk.Server) (tool.Kit,
 func fleet() map[string]*sdk.Server {
 	servers := map[string]*sdk.Server{}
 	things := strings.Fields("issue pull_request_review calendar_event channel_message invoice workflow_run file_contents project_milestone user database_page")
-	for _, name := range strings.Fields("tracker mail calendar chat billing drive wiki cloud metrics support") {
+	for name := range strings.FieldsSeq("tracker mail calendar chat billing drive wiki cloud metrics support") {
 		var tools []string
 		for verb := range strings.FieldsSeq("get list search create update") {
 			for _, thing := range things {
