@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dogged/dogged/internal/computer/egress"
 )
@@ -19,7 +20,8 @@ type Limits struct {
 	Agents []string `json:"agents,omitempty"`
 }
 
-var agentName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]{0,63}$`)
+// agentName takes megabytes to compile, which every run would pay for.
+var agentName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]{0,63}$`) })
 
 // Check returns an error unless every host and agent is well formed.
 func (l Limits) Check() error {
@@ -40,7 +42,7 @@ func (l Limits) spelled() (Limits, error) {
 		l.Hosts[i] = g.String()
 	}
 	for _, agent := range l.Agents {
-		if !agentName.MatchString(agent) {
+		if !agentName().MatchString(agent) {
 			return l, fmt.Errorf("%q is not an agent's name; give one such as %s", agent, DefaultAgent)
 		}
 	}
