@@ -73,6 +73,10 @@ type Plan struct {
 	Steps       []string `json:"steps"`
 	Checks      []string `json:"checks,omitempty"`
 	Markdown    string   `json:"markdown"`
+	// Interview means that it came of one. Either approval saves it as a spec, and only that as a goal starts work.
+	Interview bool `json:"interview,omitempty"`
+	// Objections are the critic's, that the agent left standing. Markdown has them too.
+	Objections []string `json:"objections,omitempty"`
 }
 
 // Proposal is a change of goal that waits for the owner: a new goal, in place of

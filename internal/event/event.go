@@ -64,6 +64,7 @@ var bodies = byName(
 	Told{}, CallStarted{}, CallEnded{}, CallFailed{}, ToolStarted{}, ToolEnded{},
 	Typed{}, WarmUpSkipped{}, CacheMissed{},
 	ReviewRequested{}, Reviewed{}, Forgone{}, SetupSet{}, SetupStarted{}, SetupRan{},
+	ChecksDoubted{}, OpinionWanted{}, Assessed{}, PlanDrafted{}, SpecSaved{},
 	CheckStarted{}, CheckEnded{}, Snapshotted{}, Undone{}, JudgeStarted{}, JudgeEnded{},
 )
 

@@ -100,6 +100,8 @@ const (
 // ModeSet turns plan mode on or off.
 type ModeSet struct {
 	Mode Mode `json:"mode"`
+	// Interview makes plan mode an interview.
+	Interview bool `json:"interview,omitempty"`
 }
 
 // Labelled says how a session is listed.

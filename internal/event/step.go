@@ -28,6 +28,7 @@ const (
 	Summarise   Notice = "summarise"
 	Reported    Notice = "reported" // by sub-agents
 	NoSummary   Notice = "no_summary"
+	Objected    Notice = "objected" // by the critic of a plan
 )
 
 // Purpose says what a model call is for.
@@ -44,7 +45,15 @@ const (
 	HandOff Purpose = "hand_off"
 	// Review weighs one command in a fresh context.
 	Review Purpose = "review"
+	// Opinion weighs a goal's fitness for a loop in a fresh context.
+	Opinion Purpose = "opinion"
+	// Critique reviews an interview's plan in a fresh context.
+	Critique Purpose = "critique"
 )
+
+// Consults reports whether the call asks for a verdict apart from the conversation. How
+// it fares says nothing of the session's model, and its failure has rules of its own.
+func (p Purpose) Consults() bool { return p == Review || p == Opinion || p == Critique }
 
 // CallStarted is the intent to call the model. Reserved is its worst case.
 type CallStarted struct {

@@ -19,6 +19,8 @@ type Goal struct {
 	Scope       []string     `json:"scope,omitempty"`
 	Protect     []string     `json:"protect,omitempty"`
 	Attachments []string     `json:"attachments,omitempty"`
+
+	Fitness *event.Fitness `json:"fitness,omitempty"`
 }
 
 // Task is a part of a goal. A goal given on the command line has none.

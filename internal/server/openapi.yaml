@@ -770,6 +770,32 @@ components:
               criterion: {type: string}
               verdict: {type: string, enum: [met, unmet, unverifiable]}
               evidence: {type: string}
+        fitness:
+          description: How well the goal suits a loop. It is there from just before the first round on, and only advises.
+          type: object
+          required: [points, score]
+          properties:
+            points:
+              type: array
+              items:
+                type: object
+                required: [name, holds, reason]
+                properties:
+                  name: {type: string, enum: [objective, verification, steps, reversible, risk]}
+                  holds: {type: string, enum: ["yes", "no", unknown]}
+                  reason: {type: string}
+                  opinion: {type: boolean, description: "A model said so, where facts could not."}
+            score: {type: integer, description: How many of the five points are a yes.}
+            warning: {type: string, description: Set if fewer than four are.}
+            advice:
+              type: array
+              items:
+                type: object
+                required: [text]
+                properties:
+                  poor_fit: {type: string, enum: [no_finish_line, outside_service, small_job, upkeep]}
+                  text: {type: string}
+            suggested_checks: {$ref: "#/components/schemas/Strings"}
         denied:
           description: What needed a person while the session was unattended.
           type: array
@@ -818,6 +844,8 @@ components:
             steps: {$ref: "#/components/schemas/Strings"}
             checks: {$ref: "#/components/schemas/Strings"}
             markdown: {type: string}
+            interview: {type: boolean, description: "It came of an interview. Either approval saves it as a spec, and only approve_as_goal starts work."}
+            objections: {$ref: "#/components/schemas/Strings"}
         proposal: {type: object, description: "The change of goal that an approval carries out, in the log's format."}
         lesson:
           description: What an approval lets the agent keep for all its sessions. Its text replaces old, and with no text, old is forgotten.

@@ -188,6 +188,12 @@ func (s *State) OverDailyLimit(call CallModel, limit, left, held model.Money, no
 	if sumsUp(call.Purpose) && s.optional() {
 		return s.keepHistory("the daily limit cannot cover a summary")
 	}
+	if call.Purpose == event.Opinion {
+		return Assess{}
+	}
+	if call.Purpose == event.Critique {
+		return s.showDraft("the daily limit cannot cover it")
+	}
 	if call.Purpose == event.HandOff {
 		return HandOff{Reason: s.Goal.Ending.Reason}
 	}

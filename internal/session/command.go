@@ -71,13 +71,20 @@ func (Stop) decide(s *State, _ event.Person) (events []event.Body, _ error) {
 }
 
 // SetMode turns plan mode on or off.
-type SetMode struct{ Mode event.Mode }
+type SetMode struct {
+	Mode      event.Mode
+	Interview bool
+}
 
 func (c SetMode) decide(s *State, _ event.Person) ([]event.Body, error) {
-	if c.Mode == s.Mode() {
+	if c.Mode == s.Mode() && c.Interview == s.Interview.On {
 		return nil, nil
 	}
-	return append(s.Cards.close(event.PlanCard, "plan mode was left"), event.ModeSet(c)), nil
+	why := "plan mode was left"
+	if c.Mode == event.PlanMode {
+		why = "planning began anew"
+	}
+	return append(s.Cards.close(event.PlanCard, why), event.ModeSet(c)), nil
 }
 
 // SetSettings changes the session's model.

@@ -55,6 +55,8 @@ func (s *State) proceed(now time.Time) Action {
 		return RunJudge{Session: s.Judge.Session}
 	case s.Turn != nil:
 		return s.nextInTurn(now)
+	case s.Interview.Draft != nil: // however the turn ended, its plan is not lost
+		return s.showDraft("the turn ended first")
 	case s.Inbox.ownerWaits():
 		return s.deliver()
 	case s.goalRuns():
@@ -81,6 +83,9 @@ func (s *State) Tidy(now time.Time) Action {
 	}
 	if len(s.Lessons) > 0 {
 		return Keep{Lesson: s.Lessons[0]}
+	}
+	if plan := s.Interview.Unsaved; plan != nil {
+		return SaveSpec{Plan: *plan}
 	}
 	if closed := s.outdatedCards(); closed != nil {
 		return record(closed...)

@@ -70,6 +70,8 @@ func (r SendCard) grant(s *State) ([]event.Body, error) {
 	switch {
 	case r.Card.Kind == event.PlanCard && !s.Planning:
 		return nil, errors.New("plan mode is off, so there is no plan to submit; do the work, or send the plan as text")
+	case s.Interview.On && (r.Card.Kind == event.PlanCard || r.Card.Kind == event.QuestionCard):
+		return s.inInterview(r.Card)
 	case r.Card.Kind == event.PlanCard:
 		return append(s.Cards.close(event.PlanCard, "replaced by a newer plan"), s.send(r.Card)), nil
 	case r.Card.Kind.NeedsAnswer() && len(s.Cards.Pending) >= maxPending:

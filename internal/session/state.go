@@ -16,7 +16,7 @@ import (
 
 // CheckpointVersion names the shape of State and the behaviour of Apply. Raise it
 // with any change to either, and stored checkpoints are folded afresh.
-const CheckpointVersion = 4
+const CheckpointVersion = 5
 
 // State is the fold of a log. The zero State is that of the empty log. All of it
 // survives a round trip through JSON, which is how it is checkpointed.
@@ -47,6 +47,9 @@ type State struct {
 	Parting Parting
 	Plan    string // the latest that the owner approved, unless it became a goal
 
+	Interview  Interview
+	Assessment Assessment // of the goal
+
 	Inbox   Inbox
 	Cards   Cards
 	Trust   Trust
@@ -72,6 +75,8 @@ func (s *State) Apply(e event.Event) {
 		s.Opening = cmp.Or(s.Opening, firstLine(s.Inbox.find(b.IDs[0]).Text))
 	}
 	s.applyToPlan(e.Body)
+	s.applyToInterview(e.Body)
+	s.applyToAssessment(e.Body)
 	s.applyToCompaction(e.Body)
 	s.Trust.apply(e.Body, &s.Inbox, &s.Cards)
 	s.Inbox.apply(e.Body, &s.Cards)
@@ -137,7 +142,7 @@ func (s *State) applyToStep(e event.Event) {
 		s.Context.open(b)
 	case event.CallEnded:
 		s.endCall(b.Spend)
-		if b.Purpose != event.Review {
+		if !b.Purpose.Consults() {
 			s.Service.answer()
 		}
 		s.Context.answer(b)
@@ -188,7 +193,7 @@ func (s *State) fail(failure event.CallFailed, at time.Time) {
 	case s.summaryFailed(purpose, failure):
 	case failure.Fault == model.Stopped:
 	case purpose == event.HandOff: // the log can supply one, so it is not retried
-	case purpose == event.Review: // which has rules of its own
+	case purpose.Consults():
 	case failure.Fault == model.Overflow && s.Context.canShrink():
 		s.Context.overflow(purpose)
 	default:

@@ -29,6 +29,8 @@ func (s *State) nextInTurn(now time.Time) Action {
 		return record(s.answerAll(overtaken)...)
 	case t.Refused:
 		return s.giveUp(event.Blocked, "the model refused to continue")
+	case s.awaitsCritic():
+		return s.criticise()
 	case s.mustAwaitChildren():
 		return s.awaitChildren()
 	case len(t.Pending) == 0 && (t.Calls >= MaxCalls || t.Done && !s.goalNews() && !s.Children.any()):

@@ -493,6 +493,18 @@ export declare namespace api {
 }
 
 export declare namespace event {
+  /** Advice is a way to a better goal. PoorFit is set if it is of a kind that loops do badly. */
+  interface Advice {
+    poor_fit?: event.PoorFit;
+    text: string;
+  }
+
+  /** Assessed is the verdict on the goal as it was last set or edited. */
+  interface Assessed extends event.header {
+    type: "assessed";
+    fitness: event.Fitness;
+  }
+
   /** Assigned opens a sub-agent's one turn. */
   interface Assigned extends event.header {
     type: "assigned";
@@ -669,6 +681,12 @@ export declare namespace event {
     check: event.Check;
   }
 
+  /** ChecksDoubted has some checks run a second time before the work, to see whether they vary. */
+  interface ChecksDoubted extends event.header {
+    type: "checks_doubted";
+    checks: event.Check[];
+  }
+
   /** ChildEnded takes a sub-agent's report, and the rest of its budget back. */
   interface ChildEnded extends event.header {
     type: "child_ended";
@@ -783,6 +801,7 @@ export declare namespace event {
 
   /** Event is one entry of a log. */
   type Event =
+    | event.Assessed
     | event.Assigned
     | event.Briefed
     | event.CacheMissed
@@ -794,6 +813,7 @@ export declare namespace event {
     | event.CardSent
     | event.CheckEnded
     | event.CheckStarted
+    | event.ChecksDoubted
     | event.ChildEnded
     | event.ChildStarted
     | event.ChildrenDismissed
@@ -826,6 +846,8 @@ export declare namespace event {
     | event.ModeSet
     | event.ModelChanged
     | event.Notified
+    | event.OpinionWanted
+    | event.PlanDrafted
     | event.Recovered
     | event.Reopened
     | event.ReviewRequested
@@ -838,6 +860,7 @@ export declare namespace event {
     | event.SetupSet
     | event.SetupStarted
     | event.Snapshotted
+    | event.SpecSaved
     | event.Stopped
     | event.Told
     | event.ToolEnded
@@ -860,6 +883,19 @@ export declare namespace event {
     criterion: string;
     verdict: event.Verdict;
     evidence: string;
+  }
+
+  /** Fitness says how well a goal suits a loop. It only ever advises. */
+  interface Fitness {
+    /** always the five, in order */
+    points: event.Point[];
+    /** how many are a yes */
+    score: number;
+    /** Warning is set if fewer than four are. */
+    warning?: string;
+    advice?: event.Advice[];
+    /** Suggested are checks that the project's files offer to a goal that has none. */
+    suggested_checks?: string[];
   }
 
   /** Forgone is something that needed a person, and was denied because the session is unattended. */
@@ -928,6 +964,9 @@ export declare namespace event {
     /** by the owner, who is then shown the reason */
     asked?: boolean;
   }
+
+  /** Holds is the answer on a point. */
+  type Holds = "yes" | "no" | "unknown";
 
   /** Hosted hands a session to the server. */
   interface Hosted extends event.header {
@@ -1028,6 +1067,8 @@ export declare namespace event {
   interface ModeSet extends event.header {
     type: "mode_set";
     mode: event.Mode;
+    /** Interview makes plan mode an interview. */
+    interview?: boolean;
   }
 
   /** ModelChanged switches between the session's model and its fallback. */
@@ -1044,12 +1085,17 @@ export declare namespace event {
   type Moment = "before_work" | "after_work" | "after_undo" | "aside";
 
   /** Notice says why the model is told something in the middle of a turn. */
-  type Notice = "mode_changed" | "awake" | "goal_changed" | "files_undone" | "repeating" | "cut_off" | "summarise" | "reported" | "no_summary";
+  type Notice = "mode_changed" | "awake" | "goal_changed" | "files_undone" | "repeating" | "cut_off" | "summarise" | "reported" | "no_summary" | "objected";
 
   /** Notified is the intent to alert the owner to a pending card. It is never repeated. */
   interface Notified extends event.header {
     type: "notified";
     card: string;
+  }
+
+  /** OpinionWanted has a model weigh the points of a goal's fitness that facts leave open. */
+  interface OpinionWanted extends event.header {
+    type: "opinion_wanted";
   }
 
   /** Payment asks the person to pay on the payment service's own page. */
@@ -1082,7 +1128,32 @@ export declare namespace event {
     steps: string[];
     checks?: string[];
     markdown: string;
+    /** Interview means that it came of one. Either approval saves it as a spec, and only that as a goal starts work. */
+    interview?: boolean;
+    /** Objections are the critic's, that the agent left standing. Markdown has them too. */
+    objections?: string[];
   }
+
+  /** PlanDrafted holds an interview's plan back from the person until a critic has seen it. */
+  interface PlanDrafted extends event.header {
+    type: "plan_drafted";
+    plan: event.Plan;
+  }
+
+  /** Point is one thing that a loop needs, and whether the goal has it. */
+  interface Point {
+    name: event.PointName;
+    holds: event.Holds;
+    reason: string;
+    /** Opinion means that a model said so, where facts could not. */
+    opinion?: boolean;
+  }
+
+  /** PointName names a point. */
+  type PointName = "objective" | "verification" | "steps" | "reversible" | "risk";
+
+  /** PoorFit is a kind of goal that loops do badly. */
+  type PoorFit = "no_finish_line" | "outside_service" | "small_job" | "upkeep";
 
   /** Proof says what a complete goal rests on. */
   type Proof = "checked" | "judged";
@@ -1094,7 +1165,7 @@ export declare namespace event {
   }
 
   /** Purpose says what a model call is for. */
-  type Purpose = "warm_up" | "work" | "summary" | "digest" | "hand_off" | "review";
+  type Purpose = "warm_up" | "work" | "summary" | "digest" | "hand_off" | "review" | "opinion" | "critique";
 
   /** Reading is a metric's value and the line that it came from. */
   interface Reading {
@@ -1246,6 +1317,14 @@ export declare namespace event {
 
   /** Source says whose words or deed an event records. */
   type Source = "owner" | "member" | "runtime" | "model" | "tool" | "mail" | "webhook" | "web" | "bot";
+
+  /** SpecSaved says where an interview's approved plan was written, or why it was not. */
+  interface SpecSaved extends event.header {
+    type: "spec_saved";
+    /** relative to the workspace */
+    path?: string;
+    failure?: string;
+  }
 
   /** Spend is what some steps used. */
   interface Spend {
@@ -1521,6 +1600,7 @@ export declare namespace report {
     scope?: string[];
     protect?: string[];
     attachments?: string[];
+    fitness?: event.Fitness;
   }
 
   /** Limits leaves out a kind of limit that does not apply. */
@@ -1559,6 +1639,8 @@ export declare namespace report {
     /** since the checks ran */
     undone?: boolean;
     findings?: event.Finding[];
+    /** Fitness is the verdict on the goal, from just before its first round on. */
+    fitness?: event.Fitness;
     /** Denied is what needed a person while the session was unattended. */
     denied?: event.Forgone[];
   }
