@@ -1,5 +1,6 @@
 // Package admin is the part of the API that is about the server rather than a
-// session: its models, settings, users, secrets and rules. The server decides who may ask.
+// session: its models, settings, users, secrets and rules, and the agent's memory, skills
+// and connectors. The server decides who may ask.
 package admin
 
 import (
@@ -31,6 +32,7 @@ type Admin struct {
 	book     usage.Book
 	mu       sync.Mutex
 	standIns []*modeltest.Server
+	logins   map[loginKey]*login
 }
 
 // Me never fails: with unusable settings the page must still open, to mend them.
@@ -76,6 +78,8 @@ func (a *Admin) Usage(ctx context.Context, days int) (api.Usage, error) {
 func invalid(err error) error { return &api.Error{Code: api.Invalid, Message: err.Error()} }
 
 func notFound(err error) error { return &api.Error{Code: api.NotFound, Message: err.Error()} }
+
+func conflict(err error) error { return &api.Error{Code: api.Conflict, Message: err.Error()} }
 
 // refusal takes any error but the disk's to be the caller's to mend.
 func refusal(err error) error {

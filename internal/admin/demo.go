@@ -35,11 +35,14 @@ func (a *Admin) Demo(ctx context.Context, sessions api.Service, d api.NewDemo) (
 	return started, err
 }
 
-// Close ends the demos' stand-ins.
+// Close ends the demos' stand-ins, and the logins that still wait.
 func (a *Admin) Close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, standIn := range a.standIns {
 		standIn.Close()
+	}
+	for _, l := range a.logins {
+		l.cancel()
 	}
 }

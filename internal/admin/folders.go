@@ -24,16 +24,9 @@ const (
 
 // Folder lists the folders in one, which is where the server started if path is "". It takes ~ for the user's home.
 func (a *Admin) Folder(path string) (api.Folder, error) {
-	path = cmp.Or(path, a.Dir)
-	if home := a.Config.Getenv("HOME"); home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
-		path = home + path[1:]
-	}
-	if !filepath.IsAbs(path) {
-		return api.Folder{}, invalid(fmt.Errorf("%q is not an absolute path; begin it with / or ~", path))
-	}
-	dir, err := setup.Folder(path)
+	dir, err := a.resolve(path)
 	if err != nil {
-		return api.Folder{}, notFound(fmt.Errorf("there is no folder %s; check its spelling", path))
+		return api.Folder{}, err
 	}
 	entries, err := firstEntries(dir)
 	if err != nil {
@@ -57,6 +50,22 @@ func (a *Admin) Folder(path string) (api.Folder, error) {
 		out.Folders = append(out.Folders, sub)
 	}
 	return out, nil
+}
+
+// resolve finds the folder that a request means.
+func (a *Admin) resolve(path string) (string, error) {
+	path = cmp.Or(path, a.Dir)
+	if home := a.Config.Getenv("HOME"); home != "" && (path == "~" || strings.HasPrefix(path, "~/")) {
+		path = home + path[1:]
+	}
+	if !filepath.IsAbs(path) {
+		return "", invalid(fmt.Errorf("%q is not an absolute path; begin it with / or ~", path))
+	}
+	dir, err := setup.Folder(path)
+	if err != nil {
+		return "", notFound(fmt.Errorf("there is no folder %s; check its spelling", path))
+	}
+	return dir, nil
 }
 
 func firstEntries(dir string) ([]fs.DirEntry, error) {

@@ -17,7 +17,7 @@ var ofModel = []string{"base_url", "price", "context_window"}
 
 // editable leaves out the server's own settings, and the one that is a command.
 var editable = slices.Concat([]string{"model"}, ofModel, []string{
-	"fallback_model", "computer", "review", "review_model",
+	"fallback_model", "cheap_model", "keep_history", "computer", "review", "review_model",
 	"max_usd", "max_tokens", "max_rounds", "max_time", "daily_usd", "check_timeout",
 })
 
@@ -33,6 +33,9 @@ func (a *Admin) Settings() (api.Settings, error) {
 	out, defaults := api.Settings{Path: c.Path()}, defaultsOf(c)
 	for _, key := range editable {
 		s := api.Setting{Key: key, Saved: c.InFile(key).Text, Default: defaults[key], Value: defaults[key], Choices: setup.Choices[key]}
+		if key == "keep_history" {
+			s.Choices = []string{"false", "true"}
+		}
 		given := c.Get(key)
 		if given.Layer != config.Unset {
 			s.Value = given.Text
@@ -53,7 +56,7 @@ func defaultsOf(c *config.Config) map[string]string {
 	daily, _ := setup.DailyLimit(c.Defaults())
 	limits := written(bare.Limits)
 	defaults := map[string]string{
-		"computer": bare.Computer, "review": bare.Review, "check_timeout": duration(bare.CheckTimeout), "daily_usd": dollars(daily),
+		"keep_history": "false", "computer": bare.Computer, "review": bare.Review, "check_timeout": duration(bare.CheckTimeout), "daily_usd": dollars(daily),
 		"max_usd": limits.USD, "max_tokens": limits.Tokens, "max_rounds": limits.Rounds, "max_time": limits.Time,
 	}
 	if bare.Model.Name != "" {

@@ -36,8 +36,9 @@ var ErrNothingToTrust = errors.New("there is nothing to trust")
 
 // Trust makes the repository's configuration apply for as long as it stays as it is.
 // It refuses files that cannot be used.
-func (p Project) Trust() error {
-	files := p.files()
+func (p Project) Trust() error { return p.trust(p.files()) }
+
+func (p Project) trust(files []File) error {
 	if len(files) == 0 {
 		return fmt.Errorf("%w: %s has no %s and lists no connector", ErrNothingToTrust, p.dir, configFile)
 	}

@@ -182,6 +182,10 @@ func TestMembersManageNothing(t *testing.T) {
 	for _, line := range []string{
 		"PUT /v1/providers/openai/key", "DELETE /v1/providers/openai/key", "POST /v1/models/test", "PATCH /v1/settings", "GET /v1/folders",
 		"POST /v1/demo", "POST /v1/users", "DELETE /v1/users/m", "GET /v1/secrets", "PUT /v1/secrets/A", "DELETE /v1/secrets/A", "PATCH /v1/rules",
+		"GET /v1/memory", "GET /v1/memory/search", "GET /v1/memory/history", "GET /v1/memory/pages/a", "PUT /v1/memory/pages/a", "DELETE /v1/memory/pages/a",
+		"GET /v1/memory/pages/a/diff", "POST /v1/memory/pages/a/restore", "GET /v1/skills", "POST /v1/skills", "GET /v1/skills/a", "PUT /v1/skills/a", "DELETE /v1/skills/a",
+		"GET /v1/connectors", "POST /v1/connectors", "DELETE /v1/connectors/a", "POST /v1/connectors/a/test", "POST /v1/connectors/a/login", "GET /v1/connectors/a/login",
+		"PATCH /v1/connectors/a/login", "DELETE /v1/connectors/a/login", "GET /v1/trust", "PUT /v1/trust", "DELETE /v1/trust",
 	} {
 		member.want(403, "only the owner", line, struct{}{})
 	}

@@ -527,6 +527,244 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Rules"}}}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/memory:
+    get:
+      operationId: listMemory
+      summary: "List the pages of memory. Owner only."
+      responses:
+        "200":
+          description: The pages.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Memory"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/memory/search:
+    get:
+      operationId: searchMemory
+      summary: "Find up to 50 passages. Owner only."
+      parameters:
+        - {name: q, in: query, description: "A few words.", schema: {type: string}}
+      responses:
+        "200":
+          description: The best is first.
+          content: {application/json: {schema: {$ref: "#/components/schemas/MemoryHits"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/memory/history:
+    get:
+      operationId: memoryHistory
+      summary: "List the last 200 changes. Owner only."
+      parameters:
+        - {name: page, in: query, description: "Only those of this page.", schema: {type: string}}
+      responses:
+        "200":
+          description: The newest is first.
+          content: {application/json: {schema: {$ref: "#/components/schemas/MemoryChanges"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/memory/pages/{name}:
+    parameters: [{$ref: "#/components/parameters/page"}]
+    get:
+      operationId: readMemory
+      summary: "Read a page. One that does not exist is empty. Owner only."
+      responses:
+        "200":
+          description: The page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/MemoryPage"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    put:
+      operationId: writeMemory
+      summary: "Save a page, merged with the changes made since its base. If both touch the same lines, it is a 409. Owner only."
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/MemoryEdit"}}}
+      responses:
+        "200":
+          description: The page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/MemoryPage"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: removeMemory
+      summary: "Delete a page, and keep its history. Owner only."
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/memory/pages/{name}/diff:
+    parameters: [{$ref: "#/components/parameters/page"}]
+    get:
+      operationId: memoryDiff
+      summary: "Compare two versions of a page. Owner only."
+      parameters:
+        - {name: from, in: query, description: "A version. 0 has no text.", schema: {type: integer}}
+        - {name: to, in: query, description: "Another.", schema: {type: integer}}
+      responses:
+        "200":
+          description: The difference.
+          content: {application/json: {schema: {$ref: "#/components/schemas/MemoryDiff"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/memory/pages/{name}/restore:
+    parameters: [{$ref: "#/components/parameters/page"}]
+    post:
+      operationId: restoreMemory
+      summary: "Bring a version back, as a new one. Owner only."
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/MemoryRestore"}}}
+      responses:
+        "200":
+          description: The page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/MemoryPage"}}}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/skills:
+    get:
+      operationId: skills
+      summary: "List the skills that the agent has in a folder. Owner only."
+      parameters:
+        - {$ref: "#/components/parameters/dir"}
+      responses:
+        "200":
+          description: The skills.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Skills"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: addSkill
+      summary: "Add a skill to the agent's own. Owner only."
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewSkill"}}}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/skills/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    get:
+      operationId: readSkill
+      summary: "Read a skill. Owner only."
+      parameters:
+        - {$ref: "#/components/parameters/dir"}
+      responses:
+        "200":
+          description: The skill.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SkillText"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    put:
+      operationId: editSkill
+      summary: "Replace the text of one of the agent's own. If it has changed since that revision, it is a 409. Owner only."
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SkillEdit"}}}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: removeSkill
+      summary: "Move one of the agent's own to its history. Owner only."
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/connectors:
+    get:
+      operationId: connectors
+      summary: "List the connectors that the agent has in a folder, without connecting. Owner only."
+      parameters:
+        - {$ref: "#/components/parameters/dir"}
+      responses:
+        "200":
+          description: The connectors.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Connectors"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: addConnector
+      summary: "Add a connector to the agent's own. Owner only."
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewConnector"}}}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/connectors/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}, {$ref: "#/components/parameters/dir"}]
+    delete:
+      operationId: removeConnector
+      summary: "Remove one of the agent's own, and its login. Owner only."
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/connectors/{name}/test:
+    parameters: [{$ref: "#/components/parameters/name"}, {$ref: "#/components/parameters/dir"}]
+    post:
+      operationId: testConnector
+      summary: "Connect, and list its tools afresh. A failure is a 400 that says why. Owner only."
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/connectors/{name}/login:
+    parameters: [{$ref: "#/components/parameters/name"}, {$ref: "#/components/parameters/dir"}]
+    post:
+      operationId: beginLogin
+      summary: "Begin a login with OAuth, which waits for ten minutes. Owner only."
+      responses:
+        "200":
+          description: The login.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ConnectorLogin"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    get:
+      operationId: login
+      summary: "See whether the latest login is over. Owner only."
+      responses:
+        "200":
+          description: The login.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ConnectorLogin"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    patch:
+      operationId: returnLogin
+      summary: "Finish a login from a browser on another machine. Owner only."
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/LoginReturn"}}}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: logOut
+      summary: "Forget the login. Owner only."
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/trust:
+    parameters: [{$ref: "#/components/parameters/dir"}]
+    get:
+      operationId: trust
+      summary: "See what a folder's own configuration would do. Owner only."
+      responses:
+        "200":
+          description: The configuration.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Trust"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    put:
+      operationId: giveTrust
+      summary: "Trust it. If it has changed since that digest, it is a 409. Owner only."
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/TrustGiven"}}}
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: revokeTrust
+      summary: "End the trust. Owner only."
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Failure"}
+
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -536,6 +774,8 @@ components:
   parameters:
     id: {name: id, in: path, required: true, description: "A session's id, or its first letters.", schema: {type: string}}
     name: {name: name, in: path, required: true, schema: {type: string}}
+    page: {name: name, in: path, required: true, description: "A page's name, with %2F for each slash.", schema: {type: string}}
+    dir: {name: dir, in: query, description: "A folder on the server. By default, where it was started.", schema: {type: string}}
     card: {name: card, in: path, required: true, description: A card's id., schema: {type: string}}
 
   responses:
@@ -1160,3 +1400,178 @@ components:
         cause: {$ref: "#/components/schemas/MissCause"}
         count: {type: integer}
         tokens: {type: integer}
+    Memory:
+      type: object
+      required: [dir, max_facts, pages]
+      properties:
+        dir: {type: string, description: "Of the files."}
+        max_facts: {type: integer, description: "The bytes of a page of facts that the model is shown."}
+        pages: {type: array, items: {$ref: "#/components/schemas/MemoryPage"}, description: "By name, without their text."}
+    MemoryPage:
+      type: object
+      required: [name, kind, shared, version, size]
+      properties:
+        name: {type: string}
+        kind: {type: string, enum: [facts, journal, scratch, page]}
+        shared: {type: boolean, description: "Groups may see it."}
+        version: {type: integer}
+        size: {type: integer}
+        modified: {type: string, format: date-time}
+        expires: {type: string, format: date-time}
+        text: {type: string}
+        problem: {type: string, description: "Why the file cannot be read."}
+    MemoryEdit:
+      type: object
+      required: [text, base]
+      properties:
+        text: {type: string}
+        base: {type: integer, description: "The version that was edited, or 0 for a new page."}
+    MemoryRestore:
+      type: object
+      required: [version]
+      properties:
+        version: {type: integer}
+    MemoryChange:
+      type: object
+      required: [page, version, time, by, size]
+      properties:
+        page: {type: string}
+        version: {type: integer}
+        time: {type: string, format: date-time}
+        by: {type: string, description: "'owner', 'outside Dogged', or 'session' and its id."}
+        size: {type: integer, description: "0 if the page was removed."}
+    MemoryDiff:
+      type: object
+      required: [patch]
+      properties:
+        patch: {type: string, description: "In the unified format."}
+    MemoryHit:
+      type: object
+      required: [page, line, excerpt]
+      properties:
+        page: {type: string}
+        line: {type: integer}
+        heading: {type: string}
+        excerpt: {type: string}
+        partial: {type: boolean, description: "It has only some of the words."}
+    Skills:
+      type: object
+      required: [skills, problems]
+      properties:
+        skills: {type: array, items: {$ref: "#/components/schemas/Skill"}}
+        problems: {type: array, items: {type: string}, description: "Why others were passed over."}
+    Skill:
+      type: object
+      required: [name, description, own, path]
+      properties:
+        name: {type: string}
+        description: {type: string}
+        own: {type: boolean, description: "It is the agent's, and not the project's."}
+        path: {type: string}
+        manual: {type: boolean, description: "It is used only when a person names it."}
+        warnings: {type: array, items: {type: string}, description: "How it departs from the specification."}
+    SkillText:
+      type: object
+      required: [skill, text, body, files, revision]
+      properties:
+        skill: {$ref: "#/components/schemas/Skill"}
+        text: {type: string}
+        body: {type: string, description: "The text without its front matter."}
+        files: {type: array, items: {type: string}}
+        revision: {type: string}
+    NewSkill:
+      type: object
+      required: [name, description, instructions]
+      properties:
+        name: {type: string}
+        description: {type: string}
+        instructions: {type: string}
+    SkillEdit:
+      type: object
+      required: [text, revision]
+      properties:
+        text: {type: string}
+        revision: {type: string, description: "Of the text that was edited."}
+    Connectors:
+      type: object
+      required: [connectors]
+      properties:
+        connectors: {type: array, items: {$ref: "#/components/schemas/Connector"}}
+        problem: {type: string, description: "With a file that lists some."}
+    Connector:
+      type: object
+      required: [name, transport, target, own, file, state, logged_in]
+      properties:
+        name: {type: string}
+        transport: {type: string}
+        target: {type: string, description: "Its command line or address."}
+        own: {type: boolean, description: "It is the agent's, and not the repository's."}
+        file: {type: string}
+        state: {type: string, enum: [untried, ready, needs_login, failed, invalid, disabled, untrusted, shadowed]}
+        problem: {type: string}
+        logged_in: {type: boolean}
+        env: {type: array, items: {type: string}}
+        headers: {type: array, items: {type: string}}
+        tools: {type: array, items: {$ref: "#/components/schemas/ConnectorTool"}}
+    ConnectorTool:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        description: {type: string, description: "Its beginning."}
+    NewConnector:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        transport: {type: string, description: "Needed only for 'sse'."}
+        url: {type: string}
+        headers: {type: object, additionalProperties: {type: string}}
+        command: {type: string}
+        args: {type: array, items: {type: string}}
+        env: {type: object, additionalProperties: {type: string}}
+    ConnectorLogin:
+      type: object
+      required: [url, over]
+      properties:
+        url: {type: string}
+        over: {type: boolean}
+        failure: {type: string}
+    LoginReturn:
+      type: object
+      required: [address]
+      properties:
+        address: {type: string}
+    Trust:
+      type: object
+      required: [files, trusted, digest, allow, env, setup, connectors]
+      properties:
+        files: {type: array, items: {type: string}, description: "None if there is nothing to trust."}
+        trusted: {type: boolean}
+        digest: {type: string}
+        allow: {type: array, items: {type: string}}
+        env: {type: array, items: {type: string}}
+        setup: {type: array, items: {type: string}}
+        connectors: {type: array, items: {$ref: "#/components/schemas/ConnectorSpec"}}
+    ConnectorSpec:
+      type: object
+      required: [name, file, text]
+      properties:
+        name: {type: string}
+        file: {type: string}
+        text: {type: string}
+    TrustGiven:
+      type: object
+      required: [digest]
+      properties:
+        digest: {type: string}
+    MemoryHits:
+      type: object
+      required: [hits]
+      properties:
+        hits: {type: array, items: {$ref: "#/components/schemas/MemoryHit"}}
+    MemoryChanges:
+      type: object
+      required: [changes]
+      properties:
+        changes: {type: array, items: {$ref: "#/components/schemas/MemoryChange"}}

@@ -149,6 +149,22 @@ func TestTheDescribedFieldsAreThoseOfTheTypes(t *testing.T) {
 		api.Rules{},
 		api.RulesChange{},
 		api.Usage{},
+		api.Memory{},
+		api.MemoryEdit{},
+		api.MemoryRestore{},
+		api.MemoryChange{},
+		api.MemoryDiff{},
+		api.MemoryHit{},
+		api.Skills{},
+		api.SkillText{},
+		api.NewSkill{},
+		api.SkillEdit{},
+		api.Connectors{},
+		api.NewConnector{},
+		api.ConnectorLogin{},
+		api.LoginReturn{},
+		api.Trust{},
+		api.TrustGiven{},
 	} {
 		goType := reflect.TypeOf(v)
 		compareFields(t, goType.Name(), goType, schemas[goType.Name()].Value)

@@ -17,6 +17,7 @@ import (
 
 const (
 	maxBody          = 1 << 20
+	maxBodyWithText  = 8 << 20 // a megabyte of text, however JSON escapes it
 	maxBodyWithFiles = 48 << 20
 	maxDepth         = 32
 	// maxValues bounds memory: three bytes of JSON can decode to a whole struct.

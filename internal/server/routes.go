@@ -57,6 +57,22 @@ var routes = map[string]methods{
 	"/v1/secrets":              {"GET": owned(secrets)},
 	"/v1/secrets/{name}":       {"PUT": owned(taking(setSecret)), "DELETE": owned(removeSecret)},
 	"/v1/rules":                {"GET": rules, "PATCH": owned(taking(changeRules))},
+
+	"/v1/memory":                      {"GET": owned(listMemory)},
+	"/v1/memory/search":               {"GET": owned(searchMemory)},
+	"/v1/memory/history":              {"GET": owned(memoryHistory)},
+	"/v1/memory/pages/{name}":         {"GET": owned(readMemory), "PUT": owned(writeMemory), "DELETE": owned(removeMemory)},
+	"/v1/memory/pages/{name}/diff":    {"GET": owned(memoryDiff)},
+	"/v1/memory/pages/{name}/restore": {"POST": owned(taking(restoreMemory))},
+
+	"/v1/skills":        {"GET": owned(skills), "POST": owned(taking(addSkill))},
+	"/v1/skills/{name}": {"GET": owned(readSkill), "PUT": owned(editSkill), "DELETE": owned(removeSkill)},
+
+	"/v1/connectors":              {"GET": owned(connectors), "POST": owned(taking(addConnector))},
+	"/v1/connectors/{name}":       {"DELETE": owned(removeConnector)},
+	"/v1/connectors/{name}/test":  {"POST": owned(testConnector)},
+	"/v1/connectors/{name}/login": {"POST": owned(beginLogin), "GET": owned(login), "PATCH": owned(taking(returnLogin)), "DELETE": owned(logOut)},
+	"/v1/trust":                   {"GET": owned(trust), "PUT": owned(taking(giveTrust)), "DELETE": owned(revokeTrust)},
 }
 
 func (c *call) session() string { return c.PathValue("id") }

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { launch, startRig } from "./rig";
+import { furnish } from "./rig/furnish";
 import { tellStory } from "./rig/story";
 
 const [folder = "node_modules/.cache/shots", pattern = ""] = process.argv.slice(2);
@@ -14,6 +15,7 @@ const press = (keys: string) => (page: Page) => page.keyboard.press(keys);
 
 try {
   const { done, asking, planning, working } = await tellStory(rig);
+  await furnish(rig.server);
   const views: Record<string, { path: string; act?: (page: Page) => Promise<unknown>; height?: number }> = {
     home: { path: "/" },
     folder: { path: "/", act: click(".source") },
@@ -32,9 +34,16 @@ try {
     preferences: { path: "/", act: (page) => page.locator(".sidebar > button.option").dispatchEvent("click") },
     details: { path: `/s/${done}`, act: (page) => page.locator(".folder").dispatchEvent("click") },
     usage: { path: "/usage" },
+    memory: { path: "/memory", height: 1300 },
+    facts: { path: "/memory/facts.md", act: click("main .fold-line") },
+    skills: { path: "/skills" },
+    skill: { path: "/skills/release" },
+    connectors: { path: "/connectors" },
+    connect: { path: "/connectors", act: click(".settings-heading .button") },
+    trust: { path: "/connectors", act: click(".settings-heading .primary") },
     settings: { path: "/settings" },
     welcome: { path: "/welcome" },
-    gallery: { path: "/gallery", height: 9000 },
+    gallery: { path: "/gallery", height: 11000 },
   };
   const page = await rig.open();
   const looks = [1280, 360].flatMap((width) =>

@@ -25,6 +25,56 @@ export declare namespace api {
     summary: string;
   }
 
+  /** Connector is all that is shown of one. It holds no secret. */
+  interface Connector {
+    name: string;
+    transport: string;
+    /** its command line or address */
+    target: string;
+    /** it is the agent's, and not the repository's */
+    own: boolean;
+    file: string;
+    state: api.ConnectorState;
+    problem?: string;
+    logged_in: boolean;
+    /** Env and Headers are the names that it sets. */
+    env?: string[];
+    headers?: string[];
+    /** Tools are those of its latest listing. */
+    tools?: api.ConnectorTool[];
+  }
+
+  /** ConnectorLogin is a login with OAuth, which waits for a person to open URL. */
+  interface ConnectorLogin {
+    url: string;
+    over: boolean;
+    failure?: string;
+  }
+
+  /** ConnectorSpec is a repository's connector in full, but for its keys. */
+  interface ConnectorSpec {
+    name: string;
+    file: string;
+    text: string;
+  }
+
+  /** ConnectorState is what is known of a connector without connecting to it. */
+  type ConnectorState = "untried" | "ready" | "needs_login" | "failed" | "invalid" | "disabled" | "untrusted" | "shadowed";
+
+  /** ConnectorTool is a tool in its server's words. */
+  interface ConnectorTool {
+    name: string;
+    /** its beginning */
+    description?: string;
+  }
+
+  /** Connectors are the MCP servers that the agent has in one folder. */
+  interface Connectors {
+    connectors: api.Connector[];
+    /** with a file that lists some */
+    problem?: string;
+  }
+
   /** Defaults are what a new session or goal gets unless it says otherwise. */
   interface Defaults {
     /** a folder to offer; "" for a member */
@@ -123,6 +173,11 @@ export declare namespace api {
     more: boolean;
   }
 
+  /** LoginReturn is the address at which a browser on another machine ended its login. */
+  interface LoginReturn {
+    address: string;
+  }
+
   /** Me is who is asking, and what they will find. */
   interface Me {
     name: string;
@@ -132,6 +187,73 @@ export declare namespace api {
     /** Ready means that a new session would have a model, and that model its key. */
     ready: boolean;
     defaults: api.Defaults;
+  }
+
+  /** Memory is all that the agent remembers. */
+  interface Memory {
+    /** of the files */
+    dir: string;
+    /** the bytes of a page of facts that the model is shown */
+    max_facts: number;
+    /** by name, without their text */
+    pages: api.MemoryPage[];
+  }
+
+  /** MemoryChange is how a page came to one of its versions. */
+  interface MemoryChange {
+    page: string;
+    version: number;
+    time: string;
+    /** "owner", "outside Dogged", or "session" and its id */
+    by: string;
+    /** 0 if the page was removed */
+    size: number;
+  }
+
+  /** MemoryDiff is the difference between two versions of a page. */
+  interface MemoryDiff {
+    /** in the unified format */
+    patch: string;
+  }
+
+  /** MemoryEdit is a page's new text. What others have changed since Base is merged in. */
+  interface MemoryEdit {
+    text: string;
+    /** the version that was edited, or 0 for a new page */
+    base: number;
+  }
+
+  /** MemoryHit is a passage that a search found. */
+  interface MemoryHit {
+    page: string;
+    line: number;
+    heading?: string;
+    excerpt: string;
+    /** it has only some of the words */
+    partial?: boolean;
+  }
+
+  /** MemoryKind is what a page is for, which follows from its name. */
+  type MemoryKind = "facts" | "journal" | "scratch" | "page";
+
+  /** MemoryPage is one Markdown file. One that was removed, or never written, has no size. */
+  interface MemoryPage {
+    name: string;
+    kind: api.MemoryKind;
+    /** groups may see it */
+    shared: boolean;
+    version: number;
+    size: number;
+    modified?: string;
+    expires?: string;
+    text?: string;
+    /** why the file cannot be read */
+    problem?: string;
+  }
+
+  /** MemoryRestore gives a page the text of an earlier version. */
+  interface MemoryRestore {
+    version: number;
   }
 
   /** Message is a person's words, or a slash command. */
@@ -191,6 +313,18 @@ export declare namespace api {
     seconds: number;
   }
 
+  /** NewConnector adds one to the agent's own. It has either a URL or a Command. */
+  interface NewConnector {
+    name: string;
+    /** needed only for "sse" */
+    transport?: string;
+    url?: string;
+    headers?: Record<string, string>;
+    command?: string;
+    args?: string[];
+    env?: Record<string, string>;
+  }
+
   /** NewDemo starts the sample project's goal, with the server's model if that is ready. */
   interface NewDemo {
     /** Scripted asks for the stand-in even so. Its replies are fixed, and cost nothing. */
@@ -214,6 +348,13 @@ export declare namespace api {
     project?: api.Project;
     /** Goal, if set, is started in the same commit. */
     goal?: api.Goal;
+  }
+
+  /** NewSkill adds one to the agent's own. */
+  interface NewSkill {
+    name: string;
+    description: string;
+    instructions: string;
   }
 
   /** NewUser adds a member. */
@@ -420,6 +561,43 @@ export declare namespace api {
     page: string;
   }
 
+  /** Skill is a folder with a SKILL.md. */
+  interface Skill {
+    name: string;
+    description: string;
+    /** it is the agent's, and not the project's */
+    own: boolean;
+    path: string;
+    /** it is used only when a person names it */
+    manual?: boolean;
+    /** how it departs from the specification */
+    warnings?: string[];
+  }
+
+  /** SkillEdit replaces the SKILL.md of one of the agent's own, unless that has changed meanwhile. */
+  interface SkillEdit {
+    text: string;
+    /** of the text that was edited */
+    revision: string;
+  }
+
+  /** SkillText is a skill with its SKILL.md. */
+  interface SkillText {
+    skill: api.Skill;
+    text: string;
+    /** the text without its front matter */
+    body: string;
+    files: string[];
+    revision: string;
+  }
+
+  /** Skills are those that the agent has in one folder. */
+  interface Skills {
+    skills: api.Skill[];
+    /** why others were passed over */
+    problems: string[];
+  }
+
   /** Status is a session's state in a word or three. */
   type Status = "idle" | "working" | "plan awaiting review" | "needs you" | "waiting" | "blocked" | "inactive";
 
@@ -429,6 +607,23 @@ export declare namespace api {
     path: string;
     /** it has a .git */
     repository: boolean;
+  }
+
+  /** Trust is what a folder's own configuration does once it is trusted. */
+  interface Trust {
+    /** none if there is nothing to trust */
+    files: string[];
+    trusted: boolean;
+    digest: string;
+    allow: string[];
+    env: string[];
+    setup: string[];
+    connectors: api.ConnectorSpec[];
+  }
+
+  /** TrustGiven trusts a folder's configuration, if it still is what was shown. */
+  interface TrustGiven {
+    digest: string;
   }
 
   /** Undo takes back the agent's changes after a round. With no round it takes back all of them or, directly after an undo, that undo. */

@@ -10,8 +10,9 @@ import { Home } from "../views/home/Home";
 import { SessionView } from "../views/session/SessionView";
 import { Sidebar } from "../views/sidebar/Sidebar";
 import { listed, needsYou } from "../views/sidebar/status";
-import { overlay } from "./commands";
+import { overlay, ownersViews } from "./commands";
 import { Broken, lazy } from "./lazy";
+import { isOwner } from "./me";
 import { t } from "./messages";
 import { notify } from "./notify";
 import { Palette } from "./Palette";
@@ -23,6 +24,9 @@ import { onShortcut } from "./shortcuts";
 const Welcome = lazy(() => import("../views/welcome"));
 const Usage = lazy(() => import("../views/usage"));
 const Settings = lazy(() => import("../views/settings"));
+const Memory = lazy(() => import("../views/memory"));
+const Skills = lazy(() => import("../views/skills"));
+const Connectors = lazy(() => import("../views/connectors"));
 const Gallery = lazy(() => import("../views/gallery"));
 
 /** The page of a person who is signed in. */
@@ -76,6 +80,7 @@ export function App() {
 function View({ route: [view, ...path] }: { route: string[] }) {
   const [crash] = useErrorBoundary((error) => reportError(error));
   if (crash) return <Broken />;
+  if (!isOwner() && ownersViews.some(({ name }) => name === view)) return <Absent why={t("ownersPage")} />;
   switch (view) {
     case undefined:
       return <Home />;
@@ -87,13 +92,23 @@ function View({ route: [view, ...path] }: { route: string[] }) {
       return <Usage path={path} />;
     case "settings":
       return <Settings path={path} />;
+    case "memory":
+      return <Memory path={path} />;
+    case "skills":
+      return <Skills path={path} />;
+    case "connectors":
+      return <Connectors />;
     case "gallery":
       return <Gallery />;
     default:
-      return (
-        <Page title={t("notFound")}>
-          <Notice tone="plain">{t("notFound")}</Notice>
-        </Page>
-      );
+      return <Absent why={t("notFound")} />;
   }
+}
+
+function Absent({ why }: { why: string }) {
+  return (
+    <Page title={t("notFound")}>
+      <Notice tone="plain">{why}</Notice>
+    </Page>
+  );
 }

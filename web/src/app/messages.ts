@@ -32,6 +32,10 @@ export const t = messages({
     gallery: "Gallery of cards and states",
     finished: "Finished",
     notFound: "There is no such page.",
+    memory: "Memory",
+    skills: "Skills",
+    connectors: "Connectors",
+    ownersPage: "Only the owner can see this page.",
   },
   zh: {
     signIn: "登录",
@@ -64,6 +68,10 @@ export const t = messages({
     gallery: "卡片与状态一览",
     finished: "已完成",
     notFound: "没有这个页面。",
+    memory: "记忆",
+    skills: "技能",
+    connectors: "连接器",
+    ownersPage: "只有所有者可以查看此页面。",
   },
   vi: {
     signIn: "Đăng nhập",
@@ -96,5 +104,9 @@ export const t = messages({
     gallery: "Bộ mẫu thẻ và trạng thái",
     finished: "Đã xong",
     notFound: "Không có trang này.",
+    memory: "Bộ nhớ",
+    skills: "Kỹ năng",
+    connectors: "Trình kết nối",
+    ownersPage: "Chỉ chủ sở hữu mới xem được trang này.",
   },
 });

@@ -15,3 +15,12 @@ export function go(path: string, { replace = false } = {}): void {
   else location.hash = path;
   route.value = read();
 }
+
+/** Reads a name that is one part of the address. A part that was mistyped stands for itself. */
+export function nameIn(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
+}

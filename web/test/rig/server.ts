@@ -77,10 +77,10 @@ export class Server {
   }
 
   /** Asks the API as the owner. */
-  async ask<T>(path: string, body?: object): Promise<T> {
+  async ask<T>(path: string, body?: object, method = body ? "POST" : "GET"): Promise<T> {
     const headers = { Authorization: `Bearer ${this.token}`, Connection: "close" };
     const response = await fetch(`${this.url}/v1${path}`, {
-      method: body ? "POST" : "GET",
+      method,
       headers,
       body: JSON.stringify(body),
     });

@@ -1,3 +1,4 @@
+import type { event } from "../../api/types.gen";
 import { Inline } from "../../markdown/Markdown";
 import { reveal } from "../../markdown/safe";
 import { Button } from "../../ui/Button";
@@ -10,7 +11,8 @@ import { t } from "./messages";
 import { why } from "./why";
 
 export function Approval(props: CardProps) {
-  const { host, command, proposal } = props.card;
+  const { host, command, proposal, lesson } = props.card;
+  if (lesson) return <Lesson {...props} lesson={lesson} />;
   const about = host ? "host" : command ? "command" : proposal ? "proposal" : "approval";
   const icon = ({ host: "globe", command: "terminal", proposal: "goal", approval: "shield" } as const)[about];
   const reason = why(props.card);
@@ -26,6 +28,27 @@ export function Approval(props: CardProps) {
       {host && command && !reason && <p class="muted small">{t("wantedBy")}</p>}
       {command && <Command text={command} />}
       {proposal && <Terms contract={proposal.contract} limits={proposal.limits} />}
+    </Frame>
+  );
+}
+
+/** Shows the very words that would be kept, and not as Markdown. */
+function Lesson({ lesson: { kind, name, text, old }, ...props }: CardProps & { lesson: event.Lesson }) {
+  const card = { ...props.card, text: undefined };
+  const title = t(text ? `lesson.${kind}` : "lessonForget");
+  return (
+    <Frame
+      {...props}
+      card={card}
+      icon={kind === "skill" ? "skill" : "book"}
+      title={title}
+      controls={<Controls {...props} />}
+    >
+      {name && <h2>{reveal(name)}</h2>}
+      {text && <Command text={text} />}
+      {text && old && <p class="muted small">{t("lessonOld")}</p>}
+      {old && <Command text={old} />}
+      {text && props.pending && <p class="muted small">{t("lessonTrusted")}</p>}
     </Frame>
   );
 }

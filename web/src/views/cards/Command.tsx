@@ -1,7 +1,7 @@
 import { reveal, squeeze } from "../../markdown/safe";
 import { t } from "./messages";
 
-/** A command that awaits approval, with nothing in it hidden. */
+/** A command, or other text, that awaits approval, with nothing in it hidden. */
 export function Command({ text }: { text: string }) {
   const lines = text.trimEnd().split("\n").length;
   return (

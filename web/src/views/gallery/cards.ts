@@ -38,6 +38,21 @@ export const samples: [Omit<event.Card, "id">, Answer?][] = [
   [{ kind: "approval", host: "packages.example.com", command: "go mod download" }, { decision: "remember" }],
   [{ kind: "approval", text: "This drops a check.", proposal: { contract, limits: { usd: 5, rounds: 20 } } }],
   [
+    { kind: "approval", lesson: { kind: "fact", text: "Exports use semicolons.", old: "Exports use commas." } },
+    { decision: "approve" },
+  ],
+  [
+    {
+      kind: "approval",
+      lesson: {
+        kind: "skill",
+        name: "add-format",
+        text: "---\nname: add-format\ndescription: Teach the importer a format.\n---\n\nImplement Source, and add a fixture.",
+      },
+    },
+    { decision: "decline" },
+  ],
+  [
     {
       kind: "draft",
       text: "Here is the release note.",

@@ -32,6 +32,16 @@ const ran = (id: string, name: string, args: object, text: string, failed = fals
   { type: "tool_ended", result: { call_id: id, text, failed }, took_ns: name === "shell" ? 4.2e9 : 1e6 },
 ];
 
+const further = (name: string, args: object, text: string) => ran(name, "tools", { name, arguments: args }, text);
+
+const delegated = (
+  child: string,
+  task: Pick<event.Delegated, "task" | "cheap" | "read_only" | "background">,
+): Body[] => [
+  { type: "delegated", limits: { usd: 1 }, ...task },
+  { type: "child_started", child },
+];
+
 const checked = (passed: boolean, value: number): Body[] =>
   (contract.checks ?? []).map((check) => ({
     type: "check_ended",
@@ -68,6 +78,11 @@ export const findings: event.Finding[] = [
 ];
 
 export const log = logOf([
+  {
+    type: "briefed",
+    topics: { "facts about the owner": "a", skills: "b" },
+    text: "Prefers small commits.\n\nrelease: Cut a release.",
+  },
   ...said("a", "How does the importer work?"),
   reply("The entry point is probably in importer/.", "reasoning"),
   ...ran("1", "search", { pattern: "func Import" }, "importer/import.go:12"),
@@ -102,7 +117,31 @@ export const log = logOf([
   { type: "undone", before: "", target: "" },
   { type: "goal_edited", contract },
   { type: "goal_resumed" },
-  { type: "compacted", text: "" },
+  { type: "history_kept", reason: "the summary was empty", asked: true },
+  { type: "compacted", text: "A CSV reader is written. Quoted fields still fail." },
+  ...further("recall", { query: "CSV separator" }, "journal/2026-01-05.md: the exports use semicolons"),
+  ...further("history", { words: "separator" }, "12 owner: Detect it"),
+  ...further("list_skills", { words: "import" }, "fixtures: Make test data."),
+  ...further("skill", { name: "fixtures" }, "Run scripts/make.sh."),
+  ...further("connectors", { words: "issue" }, "tracker/search_issues"),
+  ...further("tracker/search_issues", { query: "CSV" }, "Quoted fields are split"),
+  ...further("web_search", { query: "CSV quoting rules" }, "1. https://example.com/csv"),
+  ...further("fetch", { url: "https://example.com/csv" }, "# Quoting"),
+  ...further("remember", { kind: "fact", text: "Exports use semicolons." }, "Saved."),
+  { type: "learned", lesson: { kind: "fact", text: "Exports use semicolons." } },
+  { type: "learned", lesson: { kind: "skill", name: "add-format", text: "Implement Source, and add a fixture." } },
+  ...delegated("callers", { task: "Find every caller of Import.", cheap: true, read_only: true }),
+  ...delegated("fuzz", { task: "Fuzz the CSV reader." }),
+  ...delegated("docs", { task: "Describe the CSV format in the manual.", background: true }),
+  { type: "waiting", for: "children", reason: "3 sub-agents at work" },
+  { type: "child_ended", child: "callers", report: "There are **two**: `cmd/load` and the nightly job.", spend },
+  {
+    type: "child_ended",
+    child: "fuzz",
+    failure: "its share of the budget ran out",
+    forgone: [{ what: "network access to example.com", reason: "unattended" } as event.Forgone],
+    spend,
+  },
   { type: "waiting", for: "quota", reason: "the model's quota is used up" },
   { type: "model_changed", model: "compatible/fallback", fallback: true, reason: "the quota is used up" },
   { type: "recovered" },
@@ -128,5 +167,6 @@ export const log = logOf([
     },
   },
   { type: "turn_ended", failure: "The service refused the key. Set a new one in Settings." },
+  { type: "waiting", for: "children", reason: "1 sub-agent at work" },
   { type: "tool_started", effect: "once", call: { id: "6", name: "shell", args: '{"command":"go test -race ./..."}' } },
 ]);

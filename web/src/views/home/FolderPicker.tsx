@@ -16,16 +16,19 @@ const list = (path: string) => http.get<api.Folder>("/folders", { path });
 
 export function FolderPicker({
   initial,
+  local,
   onPick,
   onClose,
 }: {
   initial: string;
+  /** It takes no Git URL. */
+  local?: boolean;
   onPick: (source: string) => void;
   onClose: () => void;
 }) {
   const [typed, setPath] = useState(initial);
   const path = typed.trim();
-  const remote = isGitUrl(path);
+  const remote = !local && isGitUrl(path);
   // While a path is half typed, the last folder that existed stays listed.
   const { data: folder } = useLoad(async () => (remote ? undefined : list(path)), [path]);
   const recent = [...new Set(listed.value.map(({ dir }) => dir))].slice(0, 5);
@@ -45,7 +48,7 @@ export function FolderPicker({
       onSubmit={async () => onPick(remote ? path : (await list(path)).path)}
       onClose={onClose}
     >
-      <Field label={t("folder")} value={typed} onChange={setPath} code required autofocus />
+      <Field label={t(local ? "localFolder" : "folder")} value={typed} onChange={setPath} code required autofocus />
       {recent.length > 0 && (
         <fieldset class="row wrap" aria-label={t("recent")}>
           {recent.map((dir) => (

@@ -15,6 +15,7 @@ export const t = messages({
     noFolders: "There are no folders in here.",
     moreFolders: "There are more than can be listed. Type the path instead.",
     starting: "Starting the session…",
+    localFolder: "Folder",
   },
   zh: {
     heading: "想让 Dogged 做点什么？",
@@ -30,6 +31,7 @@ export const t = messages({
     noFolders: "这里没有子文件夹。",
     moreFolders: "文件夹太多，无法全部列出，请直接输入路径。",
     starting: "正在创建会话…",
+    localFolder: "文件夹",
   },
   vi: {
     heading: "Bạn muốn Dogged làm gì?",
@@ -45,5 +47,6 @@ export const t = messages({
     noFolders: "Không có thư mục con nào.",
     moreFolders: "Có quá nhiều thư mục để liệt kê. Hãy gõ đường dẫn.",
     starting: "Đang mở phiên…",
+    localFolder: "Thư mục",
   },
 });

@@ -45,7 +45,7 @@ export function Diff({ round, version }: { round?: number; version: unknown }) {
   );
 }
 
-function File({ file: { path, added, removed, lines }, open }: { file: FileDiff; open: boolean }) {
+export function File({ file: { path, added, removed, lines }, open }: { file: FileDiff; open: boolean }) {
   const [shown, setShown] = useState(linesShown);
   const next = Math.min(lines.length - shown, 5 * linesShown);
   const line = (

@@ -19,7 +19,8 @@ export function parsePatch(patch: string): { notes: string; files: FileDiff[] } 
   return { notes: notes.trim(), files: parts.map(parseFile) };
 }
 
-function parseFile(text: string): FileDiff {
+/** Reads one file's part, whose first line is a header. */
+export function parseFile(text: string): FileDiff {
   const [first = "", ...rest] = text.replace(/\n$/, "").split("\n");
   const file: FileDiff = { path: pathOf(first), added: 0, removed: 0, lines: [] };
   let at: { old: number; new: number } | undefined;

@@ -18,7 +18,7 @@ export function Pane({ aside, session }: { aside: Aside; session: api.Session })
   const { open } = usePlace();
   const ref = useRef<HTMLElement>(null);
   const close = () => open(undefined);
-  const title = aside.kind === "plan" ? cards("plan") : transcript("judge");
+  const title = aside.kind === "plan" ? cards("plan") : transcript(aside.kind === "judge" ? "judge" : "subAgent");
 
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
@@ -49,7 +49,12 @@ export function Pane({ aside, session }: { aside: Aside; session: api.Session })
       {aside.kind === "plan" ? (
         <FullPlan card={aside.card} pending={session.cards.some(({ id }) => id === aside.card.id)} />
       ) : (
-        <SubAgent key={aside.session} id={aside.session} working={session.status === "working"} />
+        <SubAgent
+          key={aside.session}
+          id={aside.session}
+          label={transcript(aside.kind === "judge" ? "judging" : "subAgent")}
+          working={session.status === "working" || session.status === "waiting"}
+        />
       )}
     </aside>
   );
@@ -73,12 +78,12 @@ function FullPlan({ card, pending }: { card: event.Card; pending: boolean }) {
   );
 }
 
-function SubAgent({ id, working }: { id: string; working: boolean }) {
+function SubAgent({ id, label, working }: { id: string; label: string; working: boolean }) {
   const parent = usePlace();
   const place = useMemo(() => ({ ...parent, id, api: sessionApi(id), owner: false, sub: true }), [id]);
   return (
     <PlaceContext.Provider value={place}>
-      <Conversation label={transcript("judging")} working={working} />
+      <Conversation label={label} working={working} />
     </PlaceContext.Provider>
   );
 }

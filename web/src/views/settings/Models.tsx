@@ -29,7 +29,7 @@ export function Models() {
             <div class="panel">
               <ModelForm models={models} onSaved={saved} />
             </div>
-            <LoadedForm loaded={models.settings} keys={["fallback_model"]} />
+            <LoadedForm loaded={models.settings} keys={["fallback_model", "cheap_model", "keep_history"]} />
           </Group>
           <Keys providers={models.providers.filter((p) => p.key !== "none")} onRemoved={loaded.reload} />
         </>

@@ -30,6 +30,13 @@ export const t = messages({
     all: "A model, skipping none",
     person: "You",
     off: "Nobody",
+    cheap_model: "Cheaper model",
+    cheap_model_about:
+      "For sub-agents with simple tasks, as PROVIDER/NAME. With none, the provider's cheap model is used.",
+    keep_history: "Keep idle sessions whole",
+    keep_history_about: "Otherwise a long session is compacted when it goes idle, so that coming back is cheap.",
+    true: "Yes",
+    false: "No",
   },
   zh: {
     fallback_model: "备用模型",
@@ -60,6 +67,12 @@ export const t = messages({
     all: "模型审查每条命令",
     person: "由你审查",
     off: "不审查",
+    cheap_model: "低价模型",
+    cheap_model_about: "供处理简单任务的子智能体使用，格式为 PROVIDER/NAME。留空则使用服务商的低价模型。",
+    keep_history: "保留空闲会话的完整历史",
+    keep_history_about: "否则较长的会话会在空闲时被压缩，回来继续时更省钱。",
+    true: "是",
+    false: "否",
   },
   vi: {
     fallback_model: "Mô hình dự phòng",
@@ -91,6 +104,13 @@ export const t = messages({
     all: "Mô hình duyệt mọi lệnh",
     person: "Bạn duyệt",
     off: "Không duyệt",
+    cheap_model: "Mô hình rẻ hơn",
+    cheap_model_about:
+      "Dành cho tác tử con làm việc đơn giản, viết dạng PROVIDER/NAME. Nếu để trống sẽ dùng mô hình rẻ của nhà cung cấp.",
+    keep_history: "Giữ nguyên phiên đang nghỉ",
+    keep_history_about: "Nếu không, phiên dài sẽ được rút gọn khi nghỉ để lúc quay lại đỡ tốn kém.",
+    true: "Có",
+    false: "Không",
   },
 });
 
@@ -99,7 +119,7 @@ type Described<Name> = Name extends `${infer Setting}_about` ? Setting : never;
 /** A setting that the page has words for. */
 export type Key = Described<keyof typeof t.all.en>;
 
-const choices = ["sandbox", "host", "container", "vm", "model", "all", "person", "off"] as const;
+const choices = ["sandbox", "host", "container", "vm", "model", "all", "person", "off", "true", "false"] as const;
 
 export function choiceName(choice: string): string {
   const known = choices.find((name) => name === choice);

@@ -1,6 +1,7 @@
 import "./sidebar.css";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { overlay } from "../../app/commands";
+import { overlay, ownersViews } from "../../app/commands";
+import { isOwner } from "../../app/me";
 import { t as app } from "../../app/messages";
 import { route } from "../../app/router";
 import { t as common } from "../../i18n/common";
@@ -64,6 +65,8 @@ export function Sidebar() {
         <div class="session-list">
           <SessionList query={query.trim()} />
         </div>
+        {isOwner() &&
+          ownersViews.map(({ name, icon }) => <Link key={name} view={name} icon={icon} label={app(name)} />)}
         <Link view="usage" icon="chart" label={app("usage")} />
         <Link view="settings" icon="settings" label={app("settings")} />
         <button type="button" class="option" onClick={() => (overlay.value = "preferences")}>

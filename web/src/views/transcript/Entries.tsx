@@ -4,6 +4,7 @@ import { Fold } from "../../ui/Fold";
 import { Icon } from "../../ui/Icon";
 import { memo, sameFields } from "../../ui/memo";
 import { Card } from "../cards/Card";
+import { Child } from "./Child";
 import { Happening } from "./Happening";
 import { Message } from "./Message";
 import { t } from "./messages";
@@ -36,6 +37,8 @@ const Row = memo((entry: Entry & { live: boolean }) => {
       return <Setup {...entry} />;
     case "agent":
       return <Agent {...entry} />;
+    case "child":
+      return <Child {...entry} />;
     case "card":
       return <Card card={entry.card} ended={entry.ended} pending={false} />;
     case "event":

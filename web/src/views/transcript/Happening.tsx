@@ -1,7 +1,7 @@
 import type { event } from "../../api/types.gen";
 import { moment } from "../../i18n/format";
 import { Inline, Markdown } from "../../markdown/Markdown";
-import { Fold } from "../../ui/Fold";
+import { Fold, Output } from "../../ui/Fold";
 import { Icon, type IconName } from "../../ui/Icon";
 import { Notice } from "../../ui/marks";
 import { Findings } from "../goal/Findings";
@@ -37,7 +37,31 @@ export function Happening({ event: e }: { event: event.Event }) {
     case "round_started":
       return <Divider text={t(e.round === 1 ? "roundFirst" : "round", { n: e.round })} time={e.time} />;
     case "compacted":
-      return <Divider text={t("compacted")} time={e.time} />;
+      return (
+        <>
+          <Divider text={t("compacted")} time={e.time} />
+          {e.text && <Told icon="archive" label={t("summary")} text={e.text} />}
+        </>
+      );
+    case "history_kept":
+      return <Note icon="archive" text={t("historyKept", e)} />;
+    case "briefed":
+      return <Told icon="book" label={t("briefed")} subject={Object.keys(e.topics).join(", ")} text={e.text} />;
+    case "assigned":
+      return <Told icon="agent" label={t("task")} text={e.text} open />;
+    case "learned": {
+      const { kind, name, text, old = "" } = e.lesson;
+      const label = t(text ? `learned.${kind}` : "forgot");
+      const isSkill = kind === "skill";
+      return (
+        <Told
+          icon={isSkill ? "skill" : "book"}
+          label={label}
+          subject={isSkill ? name : text || old}
+          text={text || old}
+        />
+      );
+    }
     case "reopened":
     case "recovered":
       return <Divider text={t("restarted")} time={e.time} />;
@@ -60,6 +84,7 @@ export function Happening({ event: e }: { event: event.Event }) {
     case "model_changed":
       return <Note icon="alert" text={t("switched", e)} />;
     case "waiting":
+      if (e.for === "children") return <Note icon="clock" text={t("awaitingChildren")} />;
       return (
         <Note
           icon="clock"
@@ -92,6 +117,22 @@ function Note({ icon, text }: { icon: IconName; text: string }) {
       <Icon name={icon} size={15} />
       <span class="grow">{text}</span>
     </p>
+  );
+}
+
+/** Words that are for the model, in one line until they are opened. */
+function Told(props: { icon: IconName; label: string; subject?: string; text: string; open?: boolean }) {
+  const line = (
+    <>
+      <Icon name={props.icon} size={15} />
+      <span>{props.label}</span>
+      {props.subject && <span class="clip">{props.subject.slice(0, 200)}</span>}
+    </>
+  );
+  return (
+    <Fold line={line} open={props.open} class="step">
+      {() => <Output text={props.text} />}
+    </Fold>
   );
 }
 

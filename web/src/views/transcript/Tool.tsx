@@ -19,17 +19,29 @@ const icons = {
   search: "search",
   goal: "goal",
   sleep: "moon",
+  tools: "tool",
+  recall: "book",
+  remember: "book",
+  history: "clock",
+  skill: "skill",
+  list_skills: "skill",
+  save_skill: "skill",
+  connectors: "plug",
+  fetch: "globe",
+  web_search: "globe",
+  delegate: "agent",
+  dismiss: "stop",
 } as const;
 
 const lineLength = 200;
 
-const isCore = (name: string): name is keyof typeof icons => Object.hasOwn(icons, name);
+const isOurs = (name: string): name is keyof typeof icons => Object.hasOwn(icons, name);
 
 /** A tool call in one line. One that failed is open. */
 export function Tool({ call, started, review, ended, live }: ToolEntry & { live: boolean }) {
   const { name, subject } = call;
   const failed = ended?.result.failed;
-  const icon: IconName = isCore(name) ? icons[name] : "tool";
+  const icon: IconName = isOurs(name) ? icons[name] : name.includes("/") ? "plug" : "tool";
   const line = (
     <>
       {failed && <Icon name="failed" size={15} label={t("failed")} />}
@@ -39,7 +51,7 @@ export function Tool({ call, started, review, ended, live }: ToolEntry & { live:
         ) : (
           <Icon name={icon} size={15} />
         ))}
-      <span>{isCore(name) ? t(`tool.${name}`) : name.slice(0, 32)}</span>
+      {isOurs(name) ? <span>{t(`tool.${name}`)}</span> : <span class="tool-name clip">{name}</span>}
       <code class="clip">{subject.slice(0, lineLength)}</code>
       {review && <Verdict review={review} />}
       <Took ns={ended?.took_ns} />

@@ -10,7 +10,23 @@ export interface Call {
   sendsCard: boolean;
 }
 
-const telling = ["command", "pattern", "path", "glob", "url", "name", "objective", "action", "reason", "for", "until"];
+const telling = [
+  "command",
+  "pattern",
+  "query",
+  "words",
+  "path",
+  "glob",
+  "url",
+  "name",
+  "page",
+  "text",
+  "objective",
+  "action",
+  "reason",
+  "for",
+  "until",
+];
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
 
@@ -38,7 +54,7 @@ export function readCall(call: model.Call): Call {
     name,
     args,
     subject: subject ?? (isObject(given) ? "" : call.args),
-    sendsCard: ["send_to_user", "plan", "findings"].includes(name),
+    sendsCard: ["send_to_user", "plan", "findings", "delegate"].includes(name),
   };
   read.set(call, shown);
   return shown;

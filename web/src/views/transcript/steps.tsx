@@ -96,12 +96,12 @@ function outcome(ended: event.JudgeEnded | undefined, live: boolean): string {
   });
 }
 
-/** A sub-agent, whose own conversation opens in the pane. */
+/** The judge, whose own conversation opens in the pane. */
 export function Agent({ session, ended, live }: { session: string; ended?: event.JudgeEnded; live: boolean }) {
   const { open } = usePlace();
   return (
     <div class="panel agent stack">
-      <button type="button" class="row" onClick={() => open({ kind: "agent", session })}>
+      <button type="button" class="row" onClick={() => open({ kind: "judge", session })}>
         <Icon name={!ended && live ? "spinner" : "agent"} />
         <strong>{t("judge")}</strong>
         <span class="grow clip muted small">{outcome(ended, live)}</span>

@@ -10,6 +10,7 @@ export type Entry = { seq: number } & (
   | { kind: "setup"; command: string; ended?: event.SetupRan }
   | { kind: "card"; card: event.Card; ended?: event.CardAnswered | event.CardClosed }
   | { kind: "agent"; session: string; ended?: event.JudgeEnded }
+  | ChildEntry
   | { kind: "event"; event: event.Event }
 );
 
@@ -21,10 +22,22 @@ export interface ToolEntry {
   ended?: event.ToolEnded;
 }
 
+/** A task that was handed to a sub-agent. One that ends within the stretch may have been handed over before it. */
+export interface ChildEntry {
+  kind: "child";
+  task?: event.Delegated;
+  session?: string;
+  ended?: event.ChildEnded;
+  /** It was stopped before it had a session. */
+  dropped?: boolean;
+}
+
 type Of<Kind> = Extract<Entry, { kind: Kind }>;
 
 /** Events that are drawn by themselves, as they are. */
 const standalone = new Set<event.Event["type"]>([
+  "assigned",
+  "briefed",
   "commanded",
   "compacted",
   "forgone",
@@ -40,8 +53,6 @@ const standalone = new Set<event.Event["type"]>([
   "set_aside",
   "stopped",
   "undone",
-  "waiting",
-  "woken",
 ]);
 
 /** Turns a stretch of a log into what is drawn. The stretch may start anywhere. */
@@ -60,6 +71,11 @@ export class Transcript {
   private readonly calls = new Map<string, model.Call>();
   private readonly tools = new Map<string, Of<"tool">>();
   private readonly hidden = new Set<Entry | undefined>();
+  private readonly children = new Map<string, Of<"child">>();
+  private unstarted: Of<"child">[] = [];
+  private awaitingChildren?: Entry;
+  /** Those that have not yet been written, oldest first. */
+  private readonly lessons: Entry[] = [];
   private step?: Of<"check" | "setup" | "agent">;
   private notes?: Entry & { text: string };
   /** The latest call was stopped though nobody interrupted it, as by a shutdown. */
@@ -71,6 +87,8 @@ export class Transcript {
       this.addTalk(e);
       this.addCalls(e);
       this.addSteps(e);
+      this.addChildren(e);
+      this.addContext(e);
     }
     // A call that sends a card is shown by that card.
     const shownByCard = (entry: Entry) => entry.kind === "tool" && entry.call.sendsCard && !entry.ended?.result.failed;
@@ -205,6 +223,58 @@ export class Transcript {
         break;
       case "recovered":
         this.restart(e);
+    }
+  }
+
+  /** A sub-agent is drawn where it started until it ends, and then where its report came. */
+  private addChildren(e: event.Event): void {
+    const { seq } = e;
+    switch (e.type) {
+      case "delegated":
+        this.unstarted.push(this.push({ kind: "child", seq, task: e }));
+        break;
+      case "child_started":
+        this.children.set(
+          e.child,
+          Object.assign(this.unstarted.shift() ?? this.push({ kind: "child", seq }), { session: e.child }),
+        );
+        break;
+      case "child_ended": {
+        const started = this.children.get(e.child);
+        this.hidden.add(started);
+        this.push({ kind: "child", seq, task: started?.task, session: e.child, ended: e });
+        break;
+      }
+      case "children_dismissed":
+      case "stopped":
+      case "turn_ended":
+        for (const child of this.unstarted) child.dropped = true;
+        this.unstarted = [];
+        this.hidden.add(this.awaitingChildren);
+        break;
+      case "waiting":
+        this.hidden.add(this.awaitingChildren);
+        this.push({ kind: "event", seq, event: e });
+        if (e.for === "children") this.awaitingChildren = this.entries.at(-1);
+        break;
+      case "woken":
+        this.hidden.add(this.awaitingChildren);
+        if (e.reason) this.push({ kind: "event", seq, event: e });
+    }
+  }
+
+  private addContext(e: event.Event): void {
+    switch (e.type) {
+      case "history_kept":
+        if (e.asked) this.push({ kind: "event", seq: e.seq, event: e });
+        break;
+      case "learned":
+        this.lessons.push(this.push({ kind: "event", seq: e.seq, event: e }));
+        break;
+      case "kept": {
+        const lesson = this.lessons.shift();
+        if (e.failure) this.hidden.add(lesson); // A card says why.
+      }
     }
   }
 
