@@ -3,6 +3,7 @@ package admin
 import (
 	"errors"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -11,6 +12,8 @@ import (
 	"github.com/dogged/dogged/internal/mcp/mcpconfig"
 	"github.com/dogged/dogged/internal/project"
 )
+
+const hidden = "***"
 
 func (a *Admin) project(path string) (project.Project, error) {
 	dir, err := a.resolve(path)
@@ -109,11 +112,25 @@ func spellCommand(e mcpconfig.Entry) string {
 func withoutKey(name, value string) string {
 	switch {
 	case strings.Contains(value, "://") && isPlain(strings.NewReplacer("?", "", "&", "", "%", "").Replace(value)):
-		return mcpconfig.Entry{Transport: mcpconfig.HTTP, URL: value}.Target()
+		return spellAddress(value)
 	case mcpconfig.NamesSecret(name) && isPlain(strings.TrimPrefix(strings.TrimPrefix(value, "Bearer "), "Basic ")):
-		return "[hidden]"
+		return hidden
 	}
 	return value
+}
+
+// spellAddress always gives the true host, for which Target could take what follows a later @.
+func spellAddress(address string) string {
+	target := func(text string) string { return mcpconfig.Entry{Transport: mcpconfig.HTTP, URL: text}.Target() }
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return target(address)
+	}
+	if u.User != nil {
+		u.Host = hidden + "@" + u.Host
+	}
+	rest := target("://" + strings.ReplaceAll(u.RequestURI(), "@", "%40"))
+	return u.Scheme + "://" + u.Host + strings.TrimPrefix(rest, "://")
 }
 
 // isPlain reports whether text is one word, with no variable in it and nothing that a shell would act on.

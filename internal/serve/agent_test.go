@@ -70,13 +70,13 @@ func TestOnlyWhatWasShownIsTrusted(t *testing.T) {
 	s := newSite(t)
 	file, in := filepath.Join(s.dir, ".mcp.json"), "?dir="+s.dir
 	s.put(file, `{"it": {"command": "notes", "args": ["--token", "plain-key", "--api-key=plain-key", "--password", "$(date)"],
-		"env": {"API_KEY": "plain-key", "NODE_OPTIONS": "--require ./x.js", "OTHER_TOKEN": "${MINE}", "DB": "db://me:plain-key@localhost/a"}}}`)
+		"env": {"API_KEY": "plain-key", "NODE_OPTIONS": "--require ./x.js", "OTHER_TOKEN": "${MINE}", "SITE": "https://one.test/@two.test?k=plain-key", "DB": "db://me:plain-key@localhost/a"}}}`)
 	s.want(200, `"state":"untrusted"`, "GET /v1/connectors"+in, nil)
 	s.want(400, "not trusted", "POST /v1/connectors/it/test"+in, nil)
 
 	shown := ask[api.Trust](s.caller, "GET /v1/trust"+in, nil)
 	text := shown.Connectors[0].Text
-	for _, part := range []string{"notes --token", "$(date)", "NODE_OPTIONS=--require ./x.js", "${MINE}", "@localhost/a"} {
+	for _, part := range []string{"notes --token", "$(date)", "NODE_OPTIONS=--require ./x.js", "${MINE}", "@localhost/a", "https://one.test/"} {
 		if !strings.Contains(text, part) || strings.Contains(text, "plain-key") {
 			t.Errorf("want %s, and no key, in:\n%s", part, text)
 		}

@@ -121,3 +121,37 @@ test("rounds count the goal's spend, and not talk while it is paused", () => {
   ]);
   assert.deepEqual([canRedo(events), canRedo([...events, ...events.slice(2, 3)])], [true, false]);
 });
+
+test("sub-agents get their tasks in order, and are drawn where they end", () => {
+  const task = (text: string): Body => ({ type: "delegated", task: text, limits: {} });
+  const { entries } = new Transcript(
+    logOf([
+      task("a"),
+      task("b"),
+      task("c"),
+      { type: "child_started", child: "A" },
+      { type: "child_started", child: "B" },
+      { type: "waiting", for: "children", reason: "" },
+      { type: "children_dismissed" },
+      { type: "child_ended", child: "A", spend },
+      { type: "child_ended", child: "earlier", spend },
+      { type: "woken", reason: "" },
+    ]),
+  );
+  assert.deepEqual(
+    entries.map(
+      (e) =>
+        e.kind === "child" && `${e.task?.task} ${e.session} ${e.dropped ? "dropped" : e.ended ? "ended" : "running"}`,
+    ),
+    ["b B running", "c undefined dropped", "a A ended", "undefined earlier ended"],
+  );
+});
+
+test("a lesson that was not written, and a compaction that nobody asked for, leave no line", () => {
+  const learned: Body = { type: "learned", lesson: { kind: "fact", text: "a" } };
+  assert.deepEqual(kinds(learned, { type: "kept", failure: "no room" }, { type: "history_kept", reason: "" }), []);
+  assert.deepEqual(kinds(learned, { type: "kept" }, { type: "history_kept", reason: "", asked: true }), [
+    "learned",
+    "history_kept",
+  ]);
+});

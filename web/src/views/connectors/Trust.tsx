@@ -30,6 +30,7 @@ export function Trust({ dir, onTrusted, onClose }: { dir: string; onTrusted: () 
             {connectors.map(({ name, file, text }) => (
               <Exhibit key={`${file} ${name}`} title={`${reveal(name)} · ${file}`} lines={[text]} />
             ))}
+            {connectors.some(({ text }) => text.includes("***")) && <p class="muted small">{t("hidden")}</p>}
             <Exhibit title={t("setup")} lines={setup} />
             <Exhibit title={t("allow")} lines={allow} />
             <Exhibit title={t("passed")} lines={env} />

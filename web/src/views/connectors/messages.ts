@@ -49,11 +49,12 @@ export const t = messages({
     revoke: "Stop trusting",
     trustTitle: "Trust this folder?",
     trustAbout:
-      "All of this will apply, until {files} changes. The programs and scripts that it names can still change.",
+      "This is from {files}. Each file applies until it changes. The programs and scripts that it names can still change.",
     trust: "Trust",
     setup: "Commands that run before each goal",
     allow: "What commands may reach",
     passed: "Variables that commands get",
+    hidden: "*** stands for what looks like a key. To see it, read the file.",
   },
   zh: {
     own: "你的连接器",
@@ -102,11 +103,12 @@ export const t = messages({
     review: "查看并信任",
     revoke: "取消信任",
     trustTitle: "要信任此文件夹吗？",
-    trustAbout: "以下内容都会生效，直到 {files} 发生变化。其中提到的程序和脚本仍可能被修改。",
+    trustAbout: "以下内容来自 {files}。每个文件在被修改之前都会生效。其中提到的程序和脚本仍可能被修改。",
     trust: "信任",
     setup: "每个目标开始前运行的命令",
     allow: "命令可以访问的位置",
     passed: "命令可以读取的变量",
+    hidden: "*** 代表疑似密钥的内容。如需查看，请打开该文件。",
   },
   vi: {
     own: "Của bạn",
@@ -157,10 +159,11 @@ export const t = messages({
     revoke: "Ngừng tin cậy",
     trustTitle: "Tin cậy thư mục này?",
     trustAbout:
-      "Tất cả những điều sau sẽ có hiệu lực cho đến khi {files} thay đổi. Các chương trình và tập lệnh được nêu vẫn có thể đổi.",
+      "Nội dung sau lấy từ {files}. Mỗi tệp có hiệu lực cho đến khi nó thay đổi. Các chương trình và tập lệnh được nêu vẫn có thể đổi.",
     trust: "Tin cậy",
     setup: "Lệnh chạy trước mỗi mục tiêu",
     allow: "Nơi các lệnh được truy cập",
     passed: "Biến mà các lệnh nhận được",
+    hidden: "*** thay cho phần trông giống khóa. Muốn xem, hãy mở tệp.",
   },
 });
