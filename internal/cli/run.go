@@ -15,6 +15,7 @@ import (
 	"github.com/dogged/dogged/internal/contract"
 	"github.com/dogged/dogged/internal/engine"
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/fitness"
 	"github.com/dogged/dogged/internal/report"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/setup"
@@ -141,9 +142,13 @@ func (a *app) dryRun(settings event.Settings, goal session.SetGoal) error {
 	if _, err := contract.Complete(c, &goal.Contract); err != nil {
 		return err
 	}
+	verdict := fitness.Read(c, goal.Contract, goal.Limits, settings).Verdict("")
 	if a.json {
-		return printJSON(report.Understood(goal.Contract, goal.Limits))
+		understood := report.Understood(goal.Contract, goal.Limits)
+		understood.Fitness = &verdict
+		return printJSON(understood)
 	}
 	view.For(os.Stdout).Banner(event.SessionCreated{Dir: a.dir, Settings: settings}, goal.Contract, goal.Limits, view.Day{Limit: daily})
+	view.For(os.Stdout).Fitness(verdict, true)
 	return nil
 }

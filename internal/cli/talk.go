@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -89,9 +90,15 @@ func (a *app) chatCommand() *cobra.Command {
 
 func (a *app) planCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "plan TASK",
+		Use:   "plan [--interview] TASK",
 		Short: "Have a task planned, and review the plan; nothing changes until you approve",
-		Args:  cobra.ExactArgs(1),
+	}
+	interview := command.Flags().Bool("interview", false, "be asked one question at a time, and save the plan as a spec; TASK may come later")
+	command.Args = func(command *cobra.Command, args []string) error {
+		if *interview {
+			return cobra.MaximumNArgs(1)(command, args)
+		}
+		return cobra.ExactArgs(1)(command, args)
 	}
 	attached, gitURL := attachFlag(command.Flags()), gitURLFlag(command.Flags())
 	modelFlags(command.Flags())
@@ -106,7 +113,11 @@ func (a *app) planCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := a.chat(ctx, chat.Options{Session: s.ID, Message: api.Message{Text: "/plan " + args[0], Files: files}, UntilPlanDecided: true}); err != nil {
+		text := "/plan "
+		if *interview {
+			text = "/interview "
+		}
+		if err := a.chat(ctx, chat.Options{Session: s.ID, Message: api.Message{Text: text + strings.Join(args, ""), Files: files}, UntilPlanDecided: true}); err != nil {
 			return err
 		}
 		if s, err = a.service.Get(ctx, s.ID); err != nil {

@@ -40,7 +40,11 @@ func goalText(g *report.Result) string {
 		}
 		lines = append(lines, fmt.Sprintf("- `%s` %s", c.Command, verdict))
 	}
-	return strings.Join(append(lines, fmt.Sprintf("- round %d of %d; %s", g.Rounds, g.Limits.Rounds, g.Spend())), "\n")
+	lines = append(lines, fmt.Sprintf("- round %d of %d; %s", g.Rounds, g.Limits.Rounds, g.Spend()))
+	if g.Fitness != nil {
+		lines = append(lines, "", report.FitnessMarkdown(*g.Fitness))
+	}
+	return strings.Join(lines, "\n")
 }
 
 func goalSetText(g session.SetGoal, planning bool, daily model.Money) string {

@@ -39,6 +39,8 @@ func (s service) slash(ctx context.Context, id, name, rest string, m api.Message
 		out, err = s.slashGoal(ctx, state, rest, m.Files)
 	case name == "/plan":
 		out, err = s.slashPlan(state, rest, m)
+	case name == "/interview":
+		out, err = s.slashInterview(state, rest, m.Files)
 	case len(m.Files) > 0:
 		err = invalid(fmt.Errorf("%s has no use for files; attach them to a message, /goal or /plan", name))
 	case name == "/model":
@@ -87,6 +89,20 @@ func (s service) slashPlan(state *session.State, rest string, m api.Message) (ou
 	}
 	say, err := s.say("", rest, m.Files)
 	out, _ := reply("Plan mode is on. Nothing changes until you approve.", append(s.adopt(state.ID), on, say)...)
+	return out, err
+}
+
+func (s service) slashInterview(state *session.State, task string, files []api.File) (outcome, error) {
+	on := session.SetMode{Mode: event.PlanMode, Interview: true}
+	switch {
+	case len(files) > 0:
+	case task == "":
+		return reply("The interview is on. Say what you have in mind; `/plan off` ends it.", on)
+	case strings.EqualFold(task, "off"):
+		return s.slashPlan(state, task, api.Message{})
+	}
+	say, err := s.say("", task, files)
+	out, _ := reply("The interview is on: one question at a time, and then a plan. Nothing changes until you approve.", append(s.adopt(state.ID), on, say)...)
 	return out, err
 }
 

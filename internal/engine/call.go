@@ -61,9 +61,9 @@ func (d *Driver) send(ctx context.Context, call session.CallModel, request *mode
 	if call.Purpose == event.Summary || call.Purpose == event.Digest {
 		show = nil // notes are not a reply, and may hold private memory
 	}
-	if call.Purpose == event.Review {
-		// Reviews come between the steps of a conversation, whose client must keep its encoded history.
-		name, show, request.Conversation = name+" review", nil, request.Conversation+"-review"
+	if call.Purpose.Consults() {
+		// These come between the steps of a conversation, whose client must keep its encoded history.
+		name, show, request.Conversation = name+" "+string(call.Purpose), nil, request.Conversation+"-"+string(call.Purpose)
 	}
 	client := d.clients[name]
 	if client == nil {

@@ -25,7 +25,9 @@ func further(name string, arguments args) modeltest.Reply {
 
 func delegate(tasks ...string) modeltest.Reply { return further("delegate", args{"tasks": tasks}) }
 
-func isChild(req *modeltest.Request) bool { return strings.HasPrefix(req.System, "You are a sub-agent") }
+func isChild(req *modeltest.Request) bool {
+	return strings.HasPrefix(req.System, "You are a sub-agent")
+}
 
 // taskOf is the first word of a sub-agent's task.
 func taskOf(req *modeltest.Request) string { return strings.Fields(req.Messages[0].Text())[0] }

@@ -150,6 +150,10 @@ func (d *Driver) perform(ctx context.Context, action session.Action) error {
 		d.decide(event.Runtime, a.Events...)
 	case session.Keep:
 		return d.keepLesson(ctx, a)
+	case session.Assess:
+		return d.assess(ctx)
+	case session.SaveSpec:
+		return d.saveSpec(ctx, a)
 	case session.StartRound:
 		d.brief(ctx)
 		d.decide(event.Runtime, prompt.Round(d.state))

@@ -67,12 +67,14 @@ func newRig(t *testing.T, wire model.Wire, script modeltest.Script, opts ...mode
 
 // mayRestart names the only requests that need not extend the one before.
 func mayRestart(req *modeltest.Request) bool {
-	return req.Replies() == 0 && (isSide(req) || isReview(req) || isJudge(req) || isCompacted(req) || isChild(req))
+	return req.Replies() == 0 && (isSide(req) || isReview(req) || isOpinion(req) || isCritique(req) || isJudge(req) || isCompacted(req) || isChild(req))
 }
 
-func isSide(req *modeltest.Request) bool   { return req.System == prompt.SideSystem }
-func isReview(req *modeltest.Request) bool { return req.System == prompt.ReviewSystem }
-func isJudge(req *modeltest.Request) bool  { return req.HasTool("findings") }
+func isSide(req *modeltest.Request) bool     { return req.System == prompt.SideSystem }
+func isReview(req *modeltest.Request) bool   { return req.System == prompt.ReviewSystem }
+func isJudge(req *modeltest.Request) bool    { return req.HasTool("findings") }
+func isOpinion(req *modeltest.Request) bool  { return req.System == prompt.OpinionSystem }
+func isCritique(req *modeltest.Request) bool { return req.System == prompt.CriticSystem }
 func isCompacted(req *modeltest.Request) bool {
 	return strings.Contains(req.Text(), "your history was shortened")
 }

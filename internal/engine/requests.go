@@ -28,6 +28,10 @@ func (d *Driver) serve(ctx context.Context, run *toolRun) tool.Result {
 		result, err = d.sendFile(r)
 	case card.DraftRequest:
 		result, err = d.sendDraft(ctx, run, r)
+	case session.SendCard:
+		if result = run.result; r.Card.Plan != nil && d.state.Interview.On {
+			result.Text, err = "Submitted. A critic sees it first, and then the person.", readsBack(r.Card.Plan)
+		}
 	default:
 		return run.result
 	}

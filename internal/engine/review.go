@@ -56,9 +56,15 @@ func (d *Driver) screen(t tool.Tool, commands []string) bool {
 
 // freshPrompt is the whole input of a call in a fresh context.
 func (d *Driver) freshPrompt(call session.CallModel) (system, text string) {
-	if call.Purpose != event.Review {
+	switch call.Purpose {
+	case event.Review:
+		rules, _ := guard.LoadRules(d.engine.Store.Home()) // the command is screened again before it runs
+		return prompt.ReviewSystem, prompt.Review(d.state, rules.Notes, call.Room)
+	case event.Opinion:
+		return prompt.OpinionSystem, prompt.Opinion(d.state.Goal.Contract, call.Room)
+	case event.Critique:
+		return prompt.CriticSystem, prompt.Critique(d.state.Interview, call.Room)
+	default:
 		return prompt.SideSystem, prompt.Side(d.state, d.history, call.Purpose, call.Room)
 	}
-	rules, _ := guard.LoadRules(d.engine.Store.Home()) // the command is screened again before it runs
-	return prompt.ReviewSystem, prompt.Review(d.state, rules.Notes, call.Room)
 }

@@ -51,6 +51,8 @@ func (w *writer) answer(who string, it session.Item) {
 		w.para("%s answers your question, %q:", who, card.Text)
 	case it.Decision == event.Reply:
 		w.para("%s asks for changes to your %s. Revise it and send it again:", who, card.Kind)
+	case card.Kind == event.PlanCard && card.Plan.Interview:
+		w.para("%s approves your plan, which is saved as a spec for later. Begin on it only if they say so:", who)
 	case card.Kind == event.PlanCard:
 		w.para("%s approves your plan. Carry it out:", who)
 		w.block("plan", card.Plan.Markdown)

@@ -59,6 +59,9 @@ func (s *State) nextRound() Action {
 	if s.Service.OnFallback && !s.Service.OtherAbandoned {
 		return record(event.ModelChanged{Model: s.Settings.Model.ID(), Reason: "a new round begins"})
 	}
+	if action := s.assess(); action != nil {
+		return action
+	}
 	return StartRound{}
 }
 

@@ -141,7 +141,11 @@ func TestCheckpointsAndStoredEventsFoldToTheSameState(t *testing.T) {
 	for seed := range uint64(40) {
 		s := wanderer(seed)
 		cut := 1 + int(seed*7)%len(s.log)
-		state := roundTrip(t, replay(s.log[:cut]).state)
+		var state session.State
+		for _, e := range s.log[:cut] {
+			state.Apply(e)
+		}
+		state = roundTrip(t, state)
 		for _, e := range roundTrip(t, slices.Clone(s.log[cut:])) {
 			state.Apply(e)
 		}

@@ -185,6 +185,8 @@ func (s *sim) playModel(call session.CallModel, verb, rest string) {
 		s.reply(call, model.Finished, 20, rest)
 	case "verdict":
 		s.reply(call, model.Finished, 20, fmt.Sprintf(`{"verdict":%q,"reason":"I say so"}`, rest))
+	case "objects":
+		s.reply(call, model.Finished, 20, fmt.Sprintf(`{"objections":[%q]}`, rest))
 	case "ramble":
 		s.reply(call, model.Truncated, call.MaxOutput, "and so on")
 	case "refuse":
@@ -230,6 +232,8 @@ func (s *sim) commandFor(verb, rest string) session.Command {
 		return session.Withdraw{ID: rest}
 	case "mode":
 		return session.SetMode{Mode: event.Mode(rest)}
+	case "interview":
+		return session.SetMode{Mode: event.PlanMode, Interview: true}
 	case "answer": // the oldest pending card
 		decision, text, _ := strings.Cut(rest, " ")
 		goal := &session.SetGoal{Contract: contractIn(options("checks=test")), Limits: s.state.Settings.Limits}
@@ -286,6 +290,9 @@ func contractIn(o map[string]string) event.Contract {
 	for command := range strings.FieldsFuncSeq(o["checks"], func(r rune) bool { return r == ',' }) {
 		c.Checks = append(c.Checks, event.Check{Command: command})
 	}
+	if _, ok := o["vague"]; ok {
+		c.Objective = "vague"
+	}
 	if _, ok := o["constraint"]; ok {
 		c.Constraints = []string{"be tidy"}
 	}
@@ -341,7 +348,15 @@ func describeTalk(body event.Body) string {
 	switch b := body.(type) {
 	case event.Delivered:
 		return "delivered " + strings.ReplaceAll(b.Text, strings.Repeat("x", 1000), "x")
+	case event.Assessed:
+		if b.Fitness.Warning == "" {
+			return ""
+		}
+		return "assessed: " + b.Fitness.Warning
 	case event.CardSent:
+		if p := b.Card.Plan; p != nil && p.Interview {
+			return strings.TrimSpace("plan card for a spec " + strings.Join(strings.Fields(strings.TrimSuffix(p.Markdown, "## Objective\n")), " "))
+		}
 		return fmt.Sprintf("%s card: %s", b.Card.Kind, strings.ReplaceAll(b.Card.Text, "\n", " "))
 	case event.Reviewed:
 		return strings.TrimSpace(fmt.Sprintf("%s `%s` by %s: %s", b.Verdict, b.Command, b.By, b.Reason))

@@ -67,6 +67,10 @@ func (s *sim) settle() session.Action {
 		switch a := s.state.Next(s.now).(type) {
 		case session.StartChild:
 			s.append(event.ChildStarted{Session: fmt.Sprint("child", s.state.Seq)})
+		case session.Assess:
+			s.assess()
+		case session.SaveSpec:
+			s.append(s.state.SpecSaved("specs/a-plan.md", nil)...)
 		case session.Keep:
 			s.append(s.state.Kept(nil)...)
 		case session.Record:
@@ -109,6 +113,21 @@ func (s *sim) settle() session.Action {
 		}
 	}
 	panic("the rules go round in circles")
+}
+
+// assess wants an opinion on a vague goal, and a second run of a check named "dice".
+func (s *sim) assess() {
+	a, c := s.state.Assessment, s.state.Goal.Contract
+	switch dice := (event.Check{Command: "dice"}); {
+	case slices.Contains(c.Checks, dice) && a.FirstRuns == nil:
+		s.append(event.ChecksDoubted{Checks: []event.Check{dice}})
+	case c.Objective == "vague" && !a.Wanted:
+		s.append(event.OpinionWanted{})
+	case c.Objective == "vague":
+		s.append(event.Assessed{Fitness: event.Fitness{Warning: cmp.Or(a.Opinion, "no opinion")}})
+	default:
+		s.append(event.Assessed{})
+	}
 }
 
 // screen judges a call that stands for a command, by its name.
@@ -177,7 +196,7 @@ func (s *sim) finishTool(call model.Call, took time.Duration) {
 	case "block":
 		request = session.Block{Reason: "no access"}
 	case "text", "question", "approval", "draft", "secret", "plan":
-		request = session.SendCard{Card: event.Card{Kind: event.CardKind(call.Name), Text: "which one", Draft: "Dear all", Plan: &event.Plan{Title: "a plan"}}}
+		request = session.SendCard{Card: event.Card{Kind: event.CardKind(call.Name), Text: "which one", Draft: "Dear all", Plan: &event.Plan{Title: "a plan", Markdown: "\n## Objective\n"}}}
 	case "allow_host":
 		request = session.SendCard{Card: event.Card{Kind: event.ApprovalCard, Text: "reach it?", Host: "a.test"}}
 	case "sleep":

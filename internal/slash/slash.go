@@ -19,6 +19,7 @@ var Commands = []api.Command{
 	{Name: "/goal clear", Summary: "abandon the goal"},
 	{Name: "/plan", Args: "[TASK]", Summary: "plan first: nothing changes until you approve"},
 	{Name: "/plan off", Summary: "leave plan mode"},
+	{Name: "/interview", Args: "[TASK]", Summary: "be asked about an idea until it is a spec"},
 	{Name: "/stop", Summary: "end what is running, and pause the goal"},
 	{Name: "/compact", Args: "[FOCUS]", Summary: "replace the history with a summary"},
 	{Name: "/new", Summary: "start a new session in this folder"},

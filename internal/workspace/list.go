@@ -30,13 +30,19 @@ type lister struct {
 }
 
 // list returns the files of the next snapshot, sorted by path. It reads none of
-// them, so a folder that is too large is refused quickly.
-func (w *Workspace) list(ctx context.Context, previous *snapshot) ([]listed, error) {
+// them, so a folder that is too large is refused quickly. leftOut, if set, is told of what is ignored.
+func (w *Workspace) list(ctx context.Context, previous *snapshot, leftOut func(string, fs.DirEntry)) ([]listed, error) {
 	l := &lister{Workspace: w, previous: previous}
 	excluded := w.excludedFolders()
 	var ruleFiles []string
 	err := walk.Files(ctx, w.files, walk.Options{
-		Keep:    l.keepIgnored,
+		Keep: func(name string, e fs.DirEntry) bool {
+			keep := l.keepIgnored(name, e)
+			if !keep && leftOut != nil {
+				leftOut(name, e)
+			}
+			return keep
+		},
 		Skip:    func(dir string) bool { return slices.Contains(excluded, dir) },
 		OnRules: func(file string) { ruleFiles = append(ruleFiles, file) },
 	}, func(name string, e fs.DirEntry) error {

@@ -23,7 +23,7 @@ func (w *Workspace) Snapshot(ctx context.Context, previous ID) (ID, error) {
 	if err != nil {
 		return "", err
 	}
-	files, err := w.list(ctx, prev)
+	files, err := w.list(ctx, prev, nil)
 	if err != nil {
 		return "", err
 	}

@@ -43,7 +43,11 @@ func optionsFor(card event.Card) []option {
 		approve.label = "I have paid"
 		return []option{approve, decline}
 	case event.PlanCard:
-		return []option{approve, {label: "Approve as a goal", answer: api.Answer{Decision: event.ApproveAsGoal}}, change, decline}
+		asGoal := option{label: "Approve as a goal", answer: api.Answer{Decision: event.ApproveAsGoal}}
+		if card.Plan != nil && card.Plan.Interview {
+			approve.label, asGoal.label = "Save as a spec", "Save, and start as a goal"
+		}
+		return []option{approve, asGoal, change, decline}
 	default:
 		return []option{approve, decline, {label: "Decline, and say why", answer: decline.answer, asks: "Why not?"}}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dogged/dogged/internal/api"
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/report"
 )
 
 // transcript turns one session's log into lines that are printed once and never
@@ -130,7 +131,10 @@ func (t *transcript) addConversation(body event.Body) {
 	case event.CardAnswered:
 		card := t.cards[b.Card]
 		t.say(t.speech(b.From, outcome(card, b)))
-		t.planDecided = t.planDecided || card.Kind == event.PlanCard && b.Decision != event.Reply && t.seen > t.opened
+		saves := card.Plan != nil && card.Plan.Interview && b.Decision != event.Decline // and the chat stays to say where
+		t.planDecided = t.planDecided || card.Kind == event.PlanCard && b.Decision != event.Reply && !saves && t.seen > t.opened
+	case event.SpecSaved:
+		t.planDecided = t.planDecided || t.seen > t.opened
 	case event.CardClosed:
 		t.step(t.note(faint, "No answer is needed now: "+b.Reason))
 	}
@@ -193,6 +197,8 @@ func (t *transcript) addGoal(body event.Body) {
 			label = "Starting goal"
 		}
 		t.say(t.divider(fmt.Sprintf("%s · round %d", label, b.Round)))
+	case event.Assessed:
+		t.say(t.marked(plain, " ", t.prose(plain, report.FitnessMarkdown(b.Fitness))))
 	case event.GoalPaused:
 		t.step(t.note(faint, "The goal is paused."))
 	case event.GoalStopped:

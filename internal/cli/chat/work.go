@@ -65,7 +65,9 @@ func (t *transcript) releaseNotes() {
 
 func (p pen) workingNotes(text string) string { return p.marked(plain, " ", p.prose(faint, text)) }
 
-var purposes = map[event.Purpose]string{event.Work: "Thinking", event.Review: "Reviewing a command"}
+var purposes = map[event.Purpose]string{
+	event.Work: "Thinking", event.Review: "Reviewing a command", event.Opinion: "Weighing the goal", event.Critique: "A critic is reading the plan",
+}
 
 // addWork draws the steps between the messages and cards.
 func (t *transcript) addWork(e event.Event) {

@@ -128,6 +128,12 @@ func (f *Feed) printGoal(body event.Body) {
 				f.note(yellow, "%s is %s, and must be reverted", file.Path, file.Note)
 			}
 		}
+	case event.ChecksDoubted:
+		f.note(faint, "once more, to see whether the result varies")
+	case event.Assessed:
+		f.erase()
+		f.println()
+		f.Fitness(b.Fitness, true)
 	case event.JudgeStarted:
 		f.note(plain, "the judge is looking at the work (session %s)", b.Session)
 	case event.JudgeEnded:

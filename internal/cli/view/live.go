@@ -35,6 +35,7 @@ func (l *live) note(e event.Event) {
 	case event.CallStarted:
 		l.step = map[event.Purpose]string{
 			event.Work: "thinking", event.Summary: "compacting", event.Digest: "compacting", event.HandOff: "writing a hand-off",
+			event.Opinion: "weighing the goal", event.Critique: "a critic is reading the plan",
 			event.Review: "reviewing a command", event.WarmUp: "warming the cache",
 		}[b.Purpose]
 	case event.ToolStarted:

@@ -35,6 +35,11 @@ func (s *Screen) goal(r report.Result) {
 	for _, denied := range r.Denied {
 		s.field("Denied", s.paint(yellow, oneLine(denied.What, pipeWidth))+"\n"+s.paint(faint, indent(denied.Reason, "  ")))
 	}
+	if r.Fitness != nil && r.State == event.Complete { // advice comes too late
+		s.field("Fitness", report.FitnessScore(*r.Fitness))
+	} else if r.Fitness != nil {
+		s.Fitness(*r.Fitness, false)
+	}
 	s.changes(r)
 	s.field("Spent", fmt.Sprintf("%s · %d of %s", r.Spend(), r.Rounds, report.Plural(r.Limits.Rounds, "round")))
 	s.field("Session", r.Session+s.paint(faint, " in "+r.Dir))
