@@ -38,9 +38,9 @@ const (
 	outwardWords = "to production|to prod|in production database|production database|live database|publish to|publish it|publish the package|force push|git push|" +
 		"push to main|push to master|email all|email every|email the customers|send the newsletter|send the invoices|drop the table|drop the database|" +
 		"terraform apply|npm publish|" +
-		"部署到生产|发布到|上线|生产数据库|线上数据库|推送到|群发|" +
+		"部署到生产|发布到|部署上线|发布上线|并上线|生产数据库|线上数据库|推送到|群发|" +
 		"lên production|lên môi trường thật|phát hành lên|cơ sở dữ liệu production|gửi email cho tất cả|đẩy lên"
-	negations = "not|never|don t|without|no|不要|不得|禁止|别|无需|không|đừng"
+	negations = "not|never|don t|without|no|不要|不得|禁止|别把|别去|别再|千万别|无需|không|đừng"
 )
 
 // maxWording bounds what is read of an objective. A longer one is a document, in which a word proves nothing.
