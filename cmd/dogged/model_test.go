@@ -37,13 +37,22 @@ func modelEnv(server *modeltest.Server, provider string) []string {
 //	findings VERDICT...       as the judge, one for each criterion
 //	costly TOKENS REPLY       a reply that is billed as that long
 //	overloaded|badkey         a fault of the service
+//	for WORD REPLY            the next reply of the sub-agent whose task begins with the word
 //	repeat                    go back to the first line
 //
 // A request without tools, such as for a hand-off, takes no line. A review allows
 // any command but one with the word "doubtful".
 func parseReplies(text string) modeltest.Script {
 	text, repeats := strings.CutSuffix(strings.TrimSpace(text), "\nrepeat")
-	lines := strings.Split(text, "\n")
+	var lines []string
+	children := map[string][]string{}
+	for line := range strings.SplitSeq(text, "\n") {
+		if fields := strings.SplitN(line, " ", 3); fields[0] == "for" {
+			children[fields[1]] = append(children[fields[1]], fields[2])
+		} else {
+			lines = append(lines, line)
+		}
+	}
 	var used atomic.Int64
 	return func(r *modeltest.Request) modeltest.Reply {
 		if _, command, reviews := strings.Cut(r.Text(), "<command>"); reviews && len(r.Tools) == 0 {
@@ -51,6 +60,9 @@ func parseReplies(text string) modeltest.Script {
 		}
 		if len(r.Tools) == 0 {
 			return modeltest.Say("Notes by the model.")
+		}
+		if own := children[strings.Fields(r.Messages[0].Text())[0]]; r.Replies() < len(own) {
+			return parseReply(own[r.Replies()])
 		}
 		n := int(used.Add(1)) - 1
 		if n >= len(lines) && !repeats {

@@ -36,6 +36,16 @@ type Goal struct {
 	Files        []File   `json:"files,omitzero"`
 	CheckTimeout string   `json:"check_timeout,omitempty"`
 	Limits       Limits   `json:"limits,omitzero"`
+
+	// Spec is a task list or a plan: a path on the server, absolute or in the workspace.
+	Spec string `json:"spec,omitempty"`
+	// Parallel and NoCommit go with Spec.
+	Parallel string `json:"parallel,omitempty"`
+	NoCommit bool   `json:"no_commit,omitempty"`
+	// Fresh starts each round with an empty context, which is the default for tasks.
+	Fresh *bool `json:"fresh,omitempty"`
+	// Rollback takes back a round that makes the metric worse.
+	Rollback *bool `json:"rollback,omitempty"`
 }
 
 // Metric is a command whose number must meet a target such as ">=75".

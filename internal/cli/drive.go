@@ -12,6 +12,7 @@ import (
 	"github.com/dogged/dogged/internal/engine"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/report"
 	"github.com/dogged/dogged/internal/runner"
 	"github.com/dogged/dogged/internal/session"
 )
@@ -57,7 +58,7 @@ func (a *app) banner(ctx context.Context, s *session.State, enforced event.Enfor
 		out = os.Stderr
 	}
 	spent, _ := a.engine.Store.SpentOn(ctx, a.engine.Now()) // only for a warning
-	view.For(out).Banner(created, s.Goal.Contract, s.Goal.Limits, view.Day{Limit: a.engine.DailyLimit, Spent: spent})
+	view.For(out).Banner(created, s.Goal.Contract, report.AllTasks(s), s.Goal.Limits, view.Day{Limit: a.engine.DailyLimit, Spent: spent})
 }
 
 // workAndAsk runs the session, and puts its questions to a person at the terminal.

@@ -16,6 +16,7 @@ import (
 	"github.com/dogged/dogged/internal/engine"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/fitness"
+	"github.com/dogged/dogged/internal/repo"
 	"github.com/dogged/dogged/internal/report"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/setup"
@@ -28,6 +29,7 @@ func (a *app) runCommand() *cobra.Command {
 		Long: "Work on a goal until its checks pass or a limit is reached. Ctrl-C pauses it.\n\n" +
 			"Exit status: 0 complete, 1 error, 2 bad usage, 3 blocked, 4 spent,\n5 paused or waiting for you, 130 interrupted.",
 		Example: `  dogged run "fix the failing tests" --check "go test ./..." --max-usd 5` + "\n" +
+			`  dogged run --spec prd.json --check "npm test"` + "\n" +
 			`  dogged run "raise coverage" --metric ./coverage.sh --target '>=75' --scope '*_test.go' --detach`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 {
@@ -58,8 +60,10 @@ func (a *app) runCommand() *cobra.Command {
 		if noModel != nil && !errors.Is(noModel, setup.ErrNoModel) {
 			return usage(noModel)
 		}
-		goal, err := setup.NewGoal(written, settings)
+		goal, err := setup.NewGoal(a.config, written, settings, a.dir)
 		switch {
+		case written.Spec != "" && !*dryRun && (*gitURL != "" || a.remote()): // where the spec is
+			return a.runHosted(command.Context(), *gitURL, written, *detach)
 		case err != nil:
 			return usage(err)
 		case *dryRun:
@@ -143,12 +147,15 @@ func (a *app) dryRun(settings event.Settings, goal session.SetGoal) error {
 		return err
 	}
 	verdict := fitness.Read(c, goal.Contract, goal.Limits, settings).Verdict("")
+	if spec := goal.Contract.Spec; spec != nil {
+		spec.Commit = spec.Commit && repo.Holds(a.dir)
+	}
+	understood := report.Understood(goal.Contract, goal.Limits)
+	understood.Fitness = &verdict
 	if a.json {
-		understood := report.Understood(goal.Contract, goal.Limits)
-		understood.Fitness = &verdict
 		return printJSON(understood)
 	}
-	view.For(os.Stdout).Banner(event.SessionCreated{Dir: a.dir, Settings: settings}, goal.Contract, goal.Limits, view.Day{Limit: daily})
+	view.For(os.Stdout).Banner(event.SessionCreated{Dir: a.dir, Settings: settings}, goal.Contract, understood.Tasks, goal.Limits, view.Day{Limit: daily})
 	view.For(os.Stdout).Fitness(verdict, true)
 	return nil
 }

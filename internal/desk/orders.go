@@ -70,7 +70,7 @@ func (s service) commandsFor(ctx context.Context, state *session.State, o api.Or
 }
 
 func (s service) newGoal(ctx context.Context, state *session.State, given api.Goal) (session.SetGoal, error) {
-	goal, err := setup.NewGoal(given, state.Settings)
+	goal, err := setup.NewGoal(s.config, given, state.Settings, state.Dir)
 	if err != nil {
 		return goal, invalid(err)
 	}
@@ -86,7 +86,7 @@ func (s service) edit(ctx context.Context, state *session.State, given api.Goal)
 	if state.Goal == nil {
 		return commands, nil // which the rules refuse
 	}
-	edited, err := setup.EditContract(state.Goal.Contract, given)
+	edited, err := setup.EditContract(state.Goal.Contract, given, state.Dir)
 	if err != nil || reflect.DeepEqual(edited, state.Goal.Contract) {
 		return commands, invalid(err)
 	}

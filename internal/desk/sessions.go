@@ -37,7 +37,7 @@ func (s service) Create(ctx context.Context, n api.NewSession) (api.Session, err
 			return api.Session{}, err
 		}
 	}
-	id, err := s.create(ctx, create, n.Project)
+	id, err := s.create(ctx, create, n)
 	if err != nil {
 		if n.GitURL != "" {
 			_ = os.RemoveAll(create.Dir) // nothing has worked in it
@@ -50,8 +50,13 @@ func (s service) Create(ctx context.Context, n api.NewSession) (api.Session, err
 	return s.Get(ctx, id)
 }
 
-func (s service) create(ctx context.Context, n engine.NewSession, given api.Project) (string, error) {
-	if err := setup.Prepare(ctx, s.config, &n, given); err != nil {
+func (s service) create(ctx context.Context, n engine.NewSession, given api.NewSession) (string, error) {
+	if given.Goal != nil && n.Goal == nil {
+		if err := s.addGoal(&n, *given.Goal); err != nil {
+			return "", invalid(err)
+		}
+	}
+	if err := setup.Prepare(ctx, s.config, &n, given.Project); err != nil {
 		return "", invalid(err)
 	}
 	id, err := s.engine.Create(ctx, n)
@@ -73,12 +78,16 @@ func (s service) newSession(n api.NewSession) (create engine.NewSession, err err
 		return create, err
 	}
 	create.Commands = []session.Command{session.Host{}, session.Label{Title: new(strings.TrimSpace(s.engine.Vault.Redact(n.Title)))}}
-	if n.Goal != nil {
-		goal, err := setup.NewGoal(*n.Goal, create.Settings)
-		create.Goal = &goal
-		return create, err
+	if n.Goal != nil && (n.GitURL == "" || n.Goal.Spec == "") { // a spec can be read only once it is cloned
+		err = s.addGoal(&create, *n.Goal)
 	}
-	return create, nil
+	return create, err
+}
+
+func (s service) addGoal(create *engine.NewSession, given api.Goal) error {
+	goal, err := setup.NewGoal(s.config, given, create.Settings, create.Dir)
+	create.Goal = &goal
+	return err
 }
 
 func (s service) settings(overrides map[string]string) (event.Settings, error) {

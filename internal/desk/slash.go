@@ -131,7 +131,7 @@ func (s service) slashGoal(ctx context.Context, state *session.State, rest strin
 		return reply("There is no unfinished goal to clear.")
 	case parsed.Whole:
 		order, said = api.Order{Action: api.Edit, Goal: new(setup.Whole(parsed.Goal))}, "The goal is edited."
-	case parsed.Word == "edit" || parsed.Word == "" && parsed.Goal.Objective == "" && changeable:
+	case parsed.Word == "edit" || parsed.Word == "" && parsed.Goal.Objective == "" && parsed.Goal.Spec == "" && changeable:
 		order.Action, said = api.Edit, "The goal is edited."
 	case parsed.Word == "":
 		return s.slashSetGoal(ctx, state, parsed)

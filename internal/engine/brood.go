@@ -40,7 +40,7 @@ func (d *Driver) tend(ctx context.Context, onlyStopped bool) error {
 		b.receive(<-b.rested)
 	}
 	for _, task := range d.state.Children.Running {
-		if task.Session == "" || !task.Dismissed && (onlyStopped || d.state.Unwatched()) {
+		if task.Session == "" || !task.Dismissed && (onlyStopped || task.Attempt == "" && d.state.Unwatched()) {
 			continue
 		}
 		c, err := d.openChild(ctx, task)
@@ -114,7 +114,13 @@ func (d *Driver) collect(ctx context.Context, c *child) error {
 	if err := c.driver.Close(); err != nil { // its processes must not outlive its report
 		return err
 	}
-	d.decide(event.Runtime, d.state.Collect(ended, d.engine.Now()))
+	report := d.state.Collect(ended, d.engine.Now())
+	if err := d.gatherAttempt(ctx, ended); ctx.Err() != nil {
+		return context.Cause(ctx)
+	} else if err != nil {
+		report.Failure = fmt.Sprintf("its work is still in %s, since git could not keep it: %v", ended.Dir, err)
+	}
+	d.decide(event.Runtime, report)
 	return cmp.Or(d.commit(ctx), errRethink)
 }
 

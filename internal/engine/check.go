@@ -20,6 +20,7 @@ func (d *Driver) runCheck(ctx context.Context, a session.RunCheck) error {
 		return err
 	}
 	ctx, end := d.beginStep(ctx, a, a.Time)
+	d.spec.acted = true
 	ended := contract.Run(ctx, d.computer, a.Check, contract.RunOptions{
 		Timeout: d.state.Goal.Contract.CheckTimeout,
 		Room:    a.Room,
@@ -46,6 +47,7 @@ func (d *Driver) runSetup(ctx context.Context, a session.RunSetup) error {
 		return err
 	}
 	ctx, end := d.beginStep(ctx, a, a.Time)
+	d.spec.acted = true
 	run := contract.Run(ctx, d.computer, event.Check{Command: a.Command}, contract.RunOptions{
 		Timeout: setupTimeout, Room: setupRoom, SaveAs: d.outputPath(), KeepProcesses: true,
 	})

@@ -20,6 +20,10 @@ func (e *Engine) Admit(ctx context.Context, s *session.State, draft *event.Contr
 		return err
 	}
 	defer c.Close()
+	if s.Goal != nil && draft.Spec != nil && s.Goal.Contract.Spec != nil && s.Goal.Unfinished() {
+		draft.Spec = new(*draft.Spec)
+		draft.Spec.Author = s.Goal.Contract.Spec.Author // which says that work has begun, and may be uncommitted
+	}
 	return e.admit(ctx, c, draft)
 }
 
@@ -34,6 +38,11 @@ func (e *Engine) admit(ctx context.Context, c computer.Computer, draft *event.Co
 	}
 	if err := contract.NeedPrograms(ctx, c, programs); err != nil {
 		return err
+	}
+	if s := draft.Spec; s != nil && (s.Tasks != nil || s.Prose) {
+		if err := e.admitSpec(ctx, c, s, s.Author != event.Author{}); err != nil {
+			return err
+		}
 	}
 	draft.Attachments, err = e.StoreAttachments(draft.Attachments)
 	return errors.Join(err, e.maskContract(draft))

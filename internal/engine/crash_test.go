@@ -24,6 +24,7 @@ type crashScenario struct {
 	setUp  func(*rig)
 	script func() modeltest.Script
 	want   event.GoalState
+	verify func(*rig)
 }
 
 func effect(req *modeltest.Request, more string) modeltest.Reply {
@@ -35,6 +36,8 @@ func fixed(script modeltest.Script) func() modeltest.Script {
 }
 
 var crashScenarios = []crashScenario{
+	tasksScenario("tasks", "- [ ] stuck\n- [ ] one\n", "", event.Blocked, "feat: one; start"),
+	tasksScenario("parallel tasks", "- [ ] one\n- [ ] two\n", "2", event.Complete, "feat: one; feat: two; start"),
 	{
 		name: "false claim, then a fix", wire: model.Messages, want: event.Complete,
 		setUp: func(r *rig) { r.start(goalOf("test -f done")) },
@@ -102,18 +105,19 @@ var crashScenarios = []crashScenario{
 	},
 }
 
-// TestCrashAtEveryEvent makes the store fail when it is given its nth event, for
-// every n. The driver then writes nothing more, as if the power had gone.
-func TestCrashAtEveryEvent(t *testing.T) {
+// TestCrashAtEveryCommit makes the store fail at its nth append, for every n. The
+// events of one append are stored together or not at all.
+// The driver then writes nothing more, as if the power had gone.
+func TestCrashAtEveryCommit(t *testing.T) {
 	for _, scenario := range crashScenarios {
 		t.Run(scenario.name, func(t *testing.T) {
 			t.Parallel()
-			n := 3 // the session and its goal are committed together
+			n := 1
 			for crashed := true; crashed; n++ {
 				t.Run(fmt.Sprint(n), func(t *testing.T) { crashed = false; crashed = scenario.crashAt(t, n) })
 			}
-			if n < 20 {
-				t.Errorf("the scenario has only %d events", n)
+			if n < 10 {
+				t.Errorf("the scenario has only %d appends", n)
 			}
 		})
 	}
@@ -127,8 +131,11 @@ func (c crashScenario) crashAt(t *testing.T, n int) (crashed bool) {
 	r := newRig(t, c.wire, c.script(), opts...)
 	c.setUp(r)
 
-	r.sql(fmt.Sprintf(`CREATE TRIGGER cut BEFORE INSERT ON events WHEN (SELECT count(*) FROM events) + 1 >= %d
-		BEGIN SELECT RAISE(ABORT, 'power cut'); END`, n))
+	r.sql(fmt.Sprintf(`CREATE TABLE appends (one);
+		CREATE TRIGGER cut BEFORE UPDATE OF head ON sessions BEGIN
+			INSERT INTO appends VALUES (1);
+			SELECT RAISE(ABORT, 'power cut') WHERE (SELECT count(*) FROM appends) >= %d;
+		END`, n))
 	err := r.tryDrive(t.Context())
 	if crashed = err != nil; crashed && !strings.Contains(err.Error(), "power cut") {
 		t.Fatal(err)
@@ -142,6 +149,9 @@ func (c crashScenario) crashAt(t *testing.T, n int) (crashed bool) {
 		t.Errorf("recovery changed what was committed:\n%s", diff)
 	}
 	r.wantEffectsOnce()
+	if c.verify != nil {
+		c.verify(r)
+	}
 	billed := r.server.Billed()
 	if g.Spend.USD < r.server.Cost() || g.Spend.Usage.Total() < billed.Total() {
 		t.Errorf("recorded %v and %d tokens, but %v and %d were billed", g.Spend.USD, g.Spend.Usage.Total(), r.server.Cost(), billed.Total())

@@ -40,6 +40,7 @@ type Driver struct {
 	brood      brood
 
 	kitsForGroup bool
+	spec         specWatch
 	// dayLeft is why the last reservation was refused, for the next one to heed.
 	dayLeft *store.DailyLimitError
 }
@@ -127,7 +128,7 @@ func (d *Driver) next(ctx context.Context, onlyTidy bool) (session.Action, error
 			return nil, err
 		}
 	}
-	if err := d.followSetup(); err != nil || ctx.Err() != nil {
+	if err := cmp.Or(d.followSpec(), d.followSetup()); err != nil || ctx.Err() != nil {
 		return nil, err
 	}
 	if err := d.tend(ctx, onlyTidy); err != nil {
@@ -155,8 +156,7 @@ func (d *Driver) perform(ctx context.Context, action session.Action) error {
 	case session.SaveSpec:
 		return d.saveSpec(ctx, a)
 	case session.StartRound:
-		d.brief(ctx)
-		d.decide(event.Runtime, prompt.Round(d.state))
+		d.startRound(ctx)
 	case session.Tell:
 		d.decide(event.Runtime, prompt.Notice(d.state, a.Notice, d.engine.Now()))
 	case session.Compact:
@@ -182,9 +182,27 @@ func (d *Driver) perform(ctx context.Context, action session.Action) error {
 	case session.RunJudge:
 		return d.runJudge(ctx, a)
 	default:
-		return fmt.Errorf("the engine cannot perform a %T", action)
+		return d.performForTasks(ctx, action)
 	}
 	return nil
+}
+
+func (d *Driver) performForTasks(ctx context.Context, action session.Action) error {
+	switch a := action.(type) {
+	case session.VetCheck:
+		d.vetCheck(a)
+		return nil
+	case session.Branch:
+		return d.branch(ctx, a)
+	case session.Merge:
+		return d.merge(ctx, a)
+	case session.FinishTask:
+		return d.finishTask(ctx)
+	case session.RollBack:
+		return d.rollBack(ctx, a)
+	default:
+		return fmt.Errorf("the engine cannot perform a %T", action)
+	}
 }
 
 func (d *Driver) handOff(a session.HandOff) {

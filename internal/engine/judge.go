@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -19,6 +20,9 @@ func (d *Driver) startJudge(ctx context.Context, a session.StartJudge) error {
 	patch := output.NewCapture(d.outputPath())
 	defer patch.Close()
 	if files := s.Goal.Files; files.Changes.Count > 0 {
+		if t := s.Goal.Task(); t != nil {
+			files.Base = cmp.Or(t.Start.ID, files.ID)
+		}
 		write := func(w io.Writer) error { return d.workspace().Patch(w, files.Base, files.ID) }
 		if err := d.engine.Vault.MaskStream(patch, write); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -17,6 +18,7 @@ type Place struct {
 	Session  string
 	Agent    string
 	Dir      string
+	Project  string // the workspace whose settings and caches it has: Dir, unless that is a worktree of another
 	ReadOnly bool
 	Protect  []string // globs
 	Gate     *Gate
@@ -25,12 +27,12 @@ type Place struct {
 // visitorsPlace is for someone who is not the session's driver. A name of its own
 // keeps the computer from ending the driver's processes when it closes.
 func visitorsPlace(s event.SessionCreated) Place {
-	return Place{Computer: s.Settings.Computer, Session: newID(), Agent: vault.DefaultAgent, Dir: s.Dir, Gate: &Gate{}}
+	return Place{Computer: s.Settings.Computer, Session: newID(), Agent: vault.DefaultAgent, Dir: s.Dir, Project: s.Dir, Gate: &Gate{}}
 }
 
 func driversPlace(s *session.State, gate *Gate) Place {
 	p := Place{
-		Computer: s.Settings.Computer, Session: s.ID, Agent: vault.DefaultAgent, Dir: s.Dir,
+		Computer: s.Settings.Computer, Session: s.ID, Agent: vault.DefaultAgent, Dir: s.Dir, Project: cmp.Or(s.Rights.Project, s.Dir),
 		ReadOnly: s.ReadOnly() || s.Role == event.Judge, Gate: gate,
 	}
 	// The host could not hold it, and opening that anew would end its processes for nothing.
@@ -68,7 +70,7 @@ func (d *Driver) openComputer(ctx context.Context) error {
 	place := driversPlace(d.state, &d.gate)
 	var fixed []string
 	if place.Computer != event.Host {
-		settings, err := d.engine.Project(place.Dir)
+		settings, err := d.engine.Project(place.Project)
 		if fixed = builtIn(settings); err != nil {
 			return err
 		}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +16,9 @@ import (
 	"github.com/dogged/dogged/internal/contract"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/output"
+	"github.com/dogged/dogged/internal/repo"
 	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/tasklist"
 	"github.com/dogged/dogged/internal/tool"
 	"github.com/dogged/dogged/internal/tool/goal"
 	"github.com/dogged/dogged/internal/tool/typed"
@@ -25,6 +29,9 @@ func (e *Engine) workspace(c computer.Files, g *session.Goal) *workspace.Workspa
 	opts := workspace.Options{Protect: contract.Protected(g.Contract)}
 	if !strings.HasPrefix(c.Dir(), e.Store.Home()+"/") { // as a cloned workspace is
 		opts.Exclude = []string{e.Store.Home()}
+	}
+	if spec := g.Contract.Spec; spec.Listed() { // which people and the runtime write at any time
+		opts.Exclude = slices.Concat(opts.Exclude, tasklist.At(c.Dir(), spec.Path).Paths(), []string{filepath.Join(c.Dir(), repo.Worktrees)})
 	}
 	return workspace.Open(c, e.Store.SnapshotDir(), opts)
 }
@@ -89,15 +96,7 @@ func (d *Driver) revert(ctx context.Context, request goal.RevertRequest) (tool.R
 	for _, path := range request.Paths {
 		globs = append(globs, workspace.Literal(path)) // a name may contain [ or *
 	}
-	// The driver's own computer may keep the very files that must go back from changing.
-	c := d.computer
-	if d.place.Protect != nil {
-		if c, err = d.engine.visit(d.state); err != nil {
-			return tool.Result{}, err
-		}
-		defer c.Close()
-	}
-	w := d.engine.workspace(c, d.state.Goal)
+	w := d.workspace()
 	now, err := takeSnapshot(ctx, w, d.state.Goal, event.AfterWork)
 	if err != nil {
 		return tool.Result{}, err
@@ -106,7 +105,21 @@ func (d *Driver) revert(ctx context.Context, request goal.RevertRequest) (tool.R
 	if err != nil || len(paths) == 0 {
 		return typed.Text("You have changed nothing there."), err
 	}
-	return typed.Text("Reverted %s.", output.Clip(strings.Join(paths, ", "), d.state.Room()/2)), w.Restore(now.Base, paths)
+	err = d.withWritable(func(w *workspace.Workspace) error { return w.Restore(now.Base, paths) })
+	return typed.Text("Reverted %s.", output.Clip(strings.Join(paths, ", "), d.state.Room()/2)), err
+}
+
+// withWritable is for putting files back. The driver's own computer may keep the very ones from changing.
+func (d *Driver) withWritable(change func(*workspace.Workspace) error) error {
+	if d.place.Protect == nil {
+		return change(d.workspace())
+	}
+	c, err := d.engine.visit(d.state)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return change(d.engine.workspace(c, d.state.Goal))
 }
 
 // changedPaths lists the wanted paths that differ between two snapshots.

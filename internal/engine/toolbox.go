@@ -28,7 +28,7 @@ func (e *Engine) childTools(c computer.Computer, sh *shell.Shell) *toolbox.Box {
 func (e *Engine) agentTools(c computer.Computer, sh *shell.Shell) *toolbox.Box {
 	box := e.childTools(c, sh)
 	box.Core = append(box.Core, trusted(goal.Tool()), trusted(card.Tool(e.Vault.MaskFiles(c))))
-	box.Extras = append(box.Extras, trusted(sleep.Tool(c, e.Now)), goal.Revert(), trusted(goal.Set()), card.Plan(c), card.SendDraft(), trusted(card.AllowHost()))
+	box.Extras = append(box.Extras, trusted(sleep.Tool(c, e.Now)), goal.Revert(), trusted(goal.Set()), trusted(goal.ProposeTasks()), card.Plan(c), card.SendDraft(), trusted(card.AllowHost()))
 	return box
 }
 

@@ -40,6 +40,7 @@ func (d *Driver) runTools(ctx context.Context, a session.RunTools) error {
 	}
 
 	ctx, end := d.beginStep(ctx, a, a.Time)
+	d.spec.acted = d.spec.acted || runs[0].tool.Effect != tool.Read
 	var others sync.WaitGroup
 	for _, run := range runs[1:] {
 		others.Go(func() { run.do(ctx) })
@@ -88,7 +89,7 @@ func (d *Driver) nextRuns(ctx context.Context, a session.RunTools) []*toolRun {
 	for _, asked := range a.Calls[:min(len(a.Calls), maxParallel)] {
 		t, args := d.tools.Resolve(asked)
 		if d.state.ReadOnly() {
-			t = readOnly(t, args, d.state.Planning)
+			t = readOnly(t, args, d.state.Role == event.Agent)
 		}
 		if len(runs) > 0 && (t.Effect != tool.Read || runs[0].tool.Effect != tool.Read || t.Commands != nil) {
 			break

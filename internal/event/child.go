@@ -9,6 +9,8 @@ type Delegated struct {
 	ReadOnly bool `json:"read_only,omitempty"`
 	// Background means that the parent goes on working meanwhile.
 	Background bool `json:"background,omitempty"`
+	// Attempt is the id of the spec's task, if the runtime hands that out to be done in a worktree.
+	Attempt string `json:"attempt,omitempty"`
 }
 
 // ChildStarted gives a session to the oldest task that has none. It is committed with that session's first events.
@@ -44,6 +46,8 @@ type Rights struct {
 	Hosts    []string `json:"hosts,omitempty"`
 	Exposed  bool     `json:"exposed,omitempty"`
 	Group    bool     `json:"group,omitempty"`
+	// Project is the workspace whose settings apply, if it works in a worktree of that.
+	Project string `json:"project,omitempty"`
 	// Rules and Requests are the owner's own words, which are all that a reviewer goes by.
 	Rules    []string `json:"rules,omitempty"`
 	Requests []string `json:"requests,omitempty"`

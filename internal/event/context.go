@@ -16,6 +16,8 @@ type Briefed struct {
 type Compacted struct {
 	Text   string        `json:"text"`
 	Images []model.Image `json:"images,omitempty"`
+	// Fresh means that it holds no summary, and that the next round says the goal.
+	Fresh bool `json:"fresh,omitempty"`
 	// Scrubbed means that it leaves out whatever could hold the owner's private memory.
 	Scrubbed bool `json:"scrubbed,omitempty"`
 }

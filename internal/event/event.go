@@ -60,6 +60,7 @@ var bodies = byName(
 	GoalSet{}, GoalEdited{}, LimitsSet{}, GoalPaused{}, GoalResumed{}, GoalCleared{}, GoalEnding{}, GoalStopped{},
 	RoundStarted{}, TurnEnded{}, Claimed{},
 	Briefed{}, Compacted{}, CompactionAsked{}, HistoryKept{}, Learned{}, Kept{},
+	TasksRead{}, Branched{}, TaskStarted{}, Merged{}, TaskEnding{}, TaskEnded{}, Vetted{}, Restarted{}, RolledBack{},
 	Delegated{}, ChildStarted{}, ChildrenDismissed{}, ChildEnded{}, Assigned{},
 	Told{}, CallStarted{}, CallEnded{}, CallFailed{}, ToolStarted{}, ToolEnded{},
 	Typed{}, WarmUpSkipped{}, CacheMissed{},

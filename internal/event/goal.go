@@ -18,6 +18,12 @@ type Contract struct {
 	// Scripts are the files that the checks run. They are protected too.
 	Scripts      []string      `json:"scripts,omitempty"`
 	CheckTimeout time.Duration `json:"check_timeout_ns"`
+
+	Spec *Spec `json:"spec,omitempty"`
+	// Fresh starts each round with an empty context.
+	Fresh bool `json:"fresh,omitempty"`
+	// Rollback takes back a round that makes the metric worse.
+	Rollback bool `json:"rollback,omitempty"`
 }
 
 // Check is a command that proves something by its exit status and, if Op is
@@ -113,6 +119,8 @@ type GoalCleared struct{}
 type GoalEnding struct {
 	State  GoalState `json:"state"`
 	Reason string    `json:"reason"`
+	// Stalled means that the agent went round in circles, which a fresh context may mend.
+	Stalled bool `json:"stalled,omitempty"`
 }
 
 // GoalStopped leaves a goal complete, blocked or spent.

@@ -1,6 +1,8 @@
 package prompt
 
 import (
+	"slices"
+
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/output"
 	"github.com/dogged/dogged/internal/session"
@@ -9,16 +11,22 @@ import (
 // JudgeBrief is the contract of the judge of s's claim. Patch is the agent's changes.
 func JudgeBrief(s *session.State, patch string) event.Contract {
 	g := s.Goal
-	criteria := session.Criteria(g.Contract)
+	criteria := session.Criteria(g.Aim())
 	var w writer
 	w.para("Judge the work against these criteria.")
 	for i, criterion := range criteria {
 		w.para("%d. %s", i+1, criterion)
 	}
+	if g.Task() != nil {
+		w.para("It is one task toward a larger goal, whose other parts are not to be judged:")
+		w.block("goal", output.Clip(g.Contract.Objective, s.Room()/8))
+	}
 	for _, c := range g.Checks {
 		before := "It passed before the work too, so it shows only that nothing broke."
-		if c.AddedLater {
+		if c.AddedLater && g.Task() == nil {
 			before = "It was added after the work had begun."
+		} else if g.Task() != nil && slices.Contains(g.Contract.Checks, c.Check) {
+			before = "Every task must pass it, so it shows little of this one."
 		} else if c.FailedAtStart {
 			before = "It failed before the work."
 		}

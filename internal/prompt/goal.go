@@ -12,16 +12,20 @@ import (
 
 // Round opens the next round: the goal if it is new to the model, and then what
 // stands between the workspace and completion.
-func Round(s *session.State) event.RoundStarted {
+func Round(s *session.State, progress string) event.RoundStarted {
 	g := s.Goal
 	started := event.RoundStarted{Round: g.Rounds + 1}
 	var w writer
 	if !g.Announced {
 		started.Images = w.goal(s)
+		w.handOver(s, progress)
 	}
 	switch {
+	case g.Splitting():
+		w.para("%s", splitBrief)
 	case s.Role != event.Judge:
 		w.para("Goal continuation: round %d%s.", started.Round, outOf(g.Limits.Rounds))
+		w.setbacks(g)
 		w.evidence(s, s.Room())
 		w.nextStep(g)
 		w.stallWarning(g)
@@ -48,6 +52,10 @@ func (w *writer) goal(s *session.State) []model.Image {
 	}
 	w.para("The goal:")
 	w.block("objective", c.Objective)
+	if c.Spec != nil {
+		w.tasks(s)
+		c = s.Goal.Aim()
+	}
 	var checks []string
 	for _, check := range c.Checks {
 		checks = append(checks, "`"+check.Command+"`"+target(check))
@@ -153,9 +161,9 @@ func (w *writer) nextStep(g *session.Goal) {
 // stallWarning speaks in the last round before the goal would be blocked.
 func (w *writer) stallWarning(g *session.Goal) {
 	if n := g.QuietRounds(); n == session.MaxQuietRounds-1 {
-		w.para("Warning: %d rounds have changed neither files nor check output. After one more the goal is blocked. Try another approach.", n)
+		w.para("Warning: %d rounds have changed neither files nor check output. Soon the goal is blocked. Try another approach.", n)
 	}
 	if command, n := g.Stuck(); n == session.MaxSameRounds-1 {
-		w.para("Warning: `%s` has failed in the same way for %d rounds. After one more the goal is blocked. Try another approach.", command, n)
+		w.para("Warning: `%s` has failed in the same way for %d rounds. Soon the goal is blocked. Try another approach.", command, n)
 	}
 }

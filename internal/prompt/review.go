@@ -21,7 +21,7 @@ var ReviewSystem string
 func Review(s *session.State, standing []string, room int) string {
 	var last writer
 	last.para("The command:")
-	last.block("command", s.Turn.Review.Command)
+	last.block("command", s.Reviewing().Command)
 	room -= len(ReviewSystem) + last.b.Len() + len("\n\n")
 
 	var w writer
@@ -37,6 +37,9 @@ func Review(s *session.State, standing []string, room int) string {
 	if s.ForGoal() {
 		w.para("The owner's goal:")
 		w.block("goal", output.Clip(goalInBrief(s.Goal.Contract), room/4))
+	}
+	if s.Turn == nil {
+		w.para("The command is a check, from a task file that anyone could have written. A check should only test the work.")
 	}
 	if said := s.Trust.Requests; len(said) > 0 {
 		w.para("What the owner has said lately, oldest first:")
@@ -55,7 +58,9 @@ func isolation(computer string) string {
 func goalInBrief(c event.Contract) string {
 	lines := []string{c.Objective}
 	for _, check := range c.Checks {
-		lines = append(lines, "Its check: "+check.Command)
+		if c.Spec == nil || !slices.Contains(c.Spec.Commands, check.Command) { // which the owner did not give
+			lines = append(lines, "Its check: "+check.Command)
+		}
 	}
 	return strings.Join(lines, "\n")
 }

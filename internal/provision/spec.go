@@ -1,6 +1,7 @@
 package provision
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,7 +22,7 @@ func (c Computers) spec(p engine.Place) (_ computer.Spec, homeFiles map[string][
 	if err != nil {
 		return computer.Spec{}, nil, err
 	}
-	remembered := project.Open(home, p.Dir)
+	remembered := project.Open(home, cmp.Or(p.Project, p.Dir))
 	settings, err := remembered.Settings()
 	if err != nil {
 		return computer.Spec{}, nil, err

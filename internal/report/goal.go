@@ -19,21 +19,17 @@ type Goal struct {
 	Scope       []string     `json:"scope,omitempty"`
 	Protect     []string     `json:"protect,omitempty"`
 	Attachments []string     `json:"attachments,omitempty"`
+	Fresh       bool         `json:"fresh,omitempty"`
+	Branch      string       `json:"branch,omitempty"`
+	Warnings    []string     `json:"warnings,omitempty"` // about the spec
 
 	Fitness *event.Fitness `json:"fitness,omitempty"`
-}
-
-// Task is a part of a goal. A goal given on the command line has none.
-type Task struct {
-	ID    string `json:"id"`
-	Title string `json:"title"`
-	Done  bool   `json:"done"`
 }
 
 // Understood describes a contract and its limits.
 func Understood(c event.Contract, limits event.Limits) Goal {
 	g := Goal{
-		Objective: c.Objective, Checks: []string{}, Tasks: []Task{}, Limits: LimitsOf(limits),
+		Objective: c.Objective, Checks: []string{}, Tasks: understoodTasks(c.Spec), Fresh: c.Fresh, Limits: LimitsOf(limits),
 		Criteria: c.Criteria, Constraints: c.Constraints, Scope: c.Scope, Protect: slices.Concat(c.Protect, c.Scripts),
 	}
 	for _, check := range c.Checks {
@@ -41,6 +37,9 @@ func Understood(c event.Contract, limits event.Limits) Goal {
 		if check.Op != "" {
 			g.Metric = &check
 		}
+	}
+	if c.Spec != nil {
+		g.Branch, g.Warnings = c.Spec.Branch, c.Spec.Warnings
 	}
 	for _, a := range c.Attachments {
 		g.Attachments = append(g.Attachments, a.Name)

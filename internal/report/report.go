@@ -37,6 +37,7 @@ type Result struct {
 	Changes  event.Changes   `json:"changes"`
 	Undone   bool            `json:"undone,omitempty"` // since the checks ran
 	Findings []event.Finding `json:"findings,omitempty"`
+	Tasks    *Tasks          `json:"tasks,omitempty"`
 	// Fitness is the verdict on the goal, from just before its first round on.
 	Fitness *event.Fitness `json:"fitness,omitempty"`
 	// Denied is what needed a person while the session was unattended.
@@ -89,7 +90,7 @@ func Of(s *session.State, now time.Time, driven bool) Result {
 	r.Proof, r.Summary, r.Refused = g.Stopped.Proof, g.Stopped.Summary, g.Stopped.Refused
 	r.USD, r.Seconds = g.Spend.USD, g.Spend.Took.Round(time.Millisecond).Seconds()
 	r.Tokens = Tokens{Input: g.Spend.Usage.Input, Cached: g.Spend.Usage.Cached, Output: g.Spend.Usage.Output}
-	r.Changes, r.Undone, r.Denied = g.Files.Changes, g.Undone, g.Forgone
+	r.Changes, r.Undone, r.Denied, r.Tasks = g.Files.Changes, g.Undone, g.Forgone, tasksOf(s)
 	r.Fitness = s.Assessment.Verdict
 	if g.Ruling != nil {
 		r.Findings = g.Ruling.Findings

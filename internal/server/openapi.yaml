@@ -886,6 +886,11 @@ components:
         protect: {$ref: "#/components/schemas/Strings"}
         files: {type: array, items: {$ref: "#/components/schemas/File"}}
         check_timeout: {type: string, example: 10m}
+        spec: {type: string, description: "A task list or a plan: a path on the server, absolute or in the workspace."}
+        parallel: {type: string, example: "3", description: How many of the spec's tasks may be attempted at once.}
+        no_commit: {type: boolean}
+        fresh: {type: boolean, description: "Each round has an empty context, which is the default for tasks."}
+        rollback: {type: boolean, description: A round that makes the metric worse is taken back.}
         limits: {$ref: "#/components/schemas/Limits"}
     Limits:
       description: Written as their flags are.
@@ -1010,6 +1015,29 @@ components:
               criterion: {type: string}
               verdict: {type: string, enum: [met, unmet, unverifiable]}
               evidence: {type: string}
+        tasks:
+          type: object
+          required: [spec, total, done, list]
+          properties:
+            spec: {type: string}
+            branch: {type: string}
+            total: {type: integer}
+            done: {type: integer}
+            list:
+              description: At most 500, in the file's order.
+              type: array
+              items:
+                type: object
+                required: [id, title, done, state]
+                properties:
+                  id: {type: string}
+                  title: {type: string}
+                  done: {type: boolean}
+                  label: {type: string}
+                  state: {type: string, enum: [open, working, done, aside, blocked]}
+                  reason: {type: string}
+                  checks: {$ref: "#/components/schemas/Strings"}
+                  commit: {type: string}
         fitness:
           description: How well the goal suits a loop. It is there from just before the first round on, and only advises.
           type: object

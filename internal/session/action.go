@@ -44,10 +44,10 @@ type StartRound struct{}
 type Tell struct{ Notice event.Notice }
 
 // Compact restarts the history from Summary, or from the log if that is empty: Compacted.
-// With Scrub it leaves out whatever could hold private memory.
+// With Scrub it leaves out whatever could hold private memory, and with Fresh all but what stands.
 type Compact struct {
-	Summary string
-	Scrub   bool
+	Summary      string
+	Scrub, Fresh bool
 }
 
 // CallModel calls the model: CallStarted, then CallEnded or CallFailed.
@@ -83,6 +83,24 @@ type RunSetup struct {
 	Time    time.Duration
 }
 
+// VetCheck holds a spec's check to the owner's rules: the events of Screen, and Vetted if it may run.
+type VetCheck struct{ Command string }
+
+// Branch checks a branch out: Branched, or GoalStopped.
+type Branch struct{ Name string }
+
+// Merge brings an attempt into the workspace, as the agent's work: Merged.
+type Merge struct{ Session string }
+
+// FinishTask carries out the current task's TaskEnding: TaskEnded, or GoalStopped.
+type FinishTask struct{}
+
+// RollBack takes the agent's changes since To back: RolledBack, or GoalStopped.
+type RollBack struct {
+	To     Mark
+	Reason string
+}
+
 // Snapshot records the workspace: Snapshotted.
 type Snapshot struct{ Moment event.Moment }
 
@@ -112,6 +130,11 @@ func (CallModel) action()  {}
 func (RunTools) action()   {}
 func (RunCheck) action()   {}
 func (RunSetup) action()   {}
+func (VetCheck) action()   {}
+func (Branch) action()     {}
+func (Merge) action()      {}
+func (FinishTask) action() {}
+func (RollBack) action()   {}
 func (Snapshot) action()   {}
 func (StartJudge) action() {}
 func (RunJudge) action()   {}

@@ -51,20 +51,24 @@ func (c Answer) decide(s *State, by event.Person) ([]event.Body, error) {
 			return nil, err
 		}
 	}
-	consequences, err := c.consequences(s, card)
+	consequences, err := c.consequences(s, by, card)
 	answered := event.CardAnswered{Card: c.Card, From: by, Decision: c.Decision, Text: c.Text}
 	return slices.Concat(s.rehost(by), []event.Body{answered}, consequences), err
 }
 
-func (c Answer) consequences(s *State, card event.Card) ([]event.Body, error) {
+func (c Answer) consequences(s *State, by event.Person, card event.Card) ([]event.Body, error) {
 	switch p := card.Proposal; {
 	case c.Decision == event.ApproveAsGoal:
 		events, err := c.Goal.events(s, "")
 		return append(events, event.ModeSet{Mode: event.WorkMode}), err
+	case card.HoldsCall() && s.reviewBehind(card.ID) == nil: // its check is no longer wanted
+		return nil, nil
+	case proposesTasks(card) && c.Decision == event.Decline:
+		return s.tasksDeclined(by, c.Text), nil
 	case card.HoldsCall() && c.Decision == event.Approve:
-		return []event.Body{s.Turn.Review.verdict(event.Allow, event.ByPerson, c.Text)}, nil
+		return []event.Body{s.reviewBehind(card.ID).verdict(event.Allow, event.ByPerson, c.Text)}, nil
 	case card.HoldsCall():
-		return []event.Body{s.Turn.Review.verdict(event.Deny, event.ByPerson, c.Text)}, nil
+		return []event.Body{s.reviewBehind(card.ID).verdict(event.Deny, event.ByPerson, c.Text)}, nil
 	case c.Decision != event.Approve:
 		return nil, nil
 	case card.Kind == event.PlanCard:

@@ -34,7 +34,7 @@ func (c *Cards) apply(body event.Body) {
 	switch b := body.(type) {
 	case event.CardSent:
 		if b.Card.Kind.NeedsAnswer() {
-			c.Pending = append(c.Pending, PendingCard{Card: b.Card, Blocks: b.Card.Proposal == nil && b.Card.Lesson == nil})
+			c.Pending = append(c.Pending, PendingCard{Card: b.Card, Blocks: b.Card.Proposal == nil && b.Card.Lesson == nil || proposesTasks(b.Card)})
 		}
 	case event.CardAnswered:
 		if c.find(b.Card).Kind == event.DraftCard && b.Decision == event.Approve {
@@ -139,6 +139,9 @@ func Gist(card event.Card) string {
 	}
 	if l := card.Lesson; l != nil && card.Kind.NeedsAnswer() {
 		return fmt.Sprintf("approve a change to the %ss: %s", l.Kind, firstLine(cmp.Or(l.Name, l.Text, l.Old)))
+	}
+	if proposesTasks(card) {
+		return "approve " + count(len(card.Proposal.Contract.Spec.Tasks), "task")
 	}
 	if card.HoldsCall() {
 		return fmt.Sprintf("approve the command `%s`", firstLine(card.Command))

@@ -24,8 +24,9 @@ type Check struct {
 	FilesChanged bool // since its last run
 	Passes       int  // in a row, since it fell due
 
-	PrintedBefore string // the fingerprint of its output when the round began
-	SameBefore    int    // rounds in a row before this one that ended with that output
+	PrintedBefore string   // the fingerprint of its output when the round began
+	ValueBefore   *float64 // of a metric, likewise
+	SameBefore    int      // rounds in a row before this one that ended with that output
 }
 
 // Sample is a metric's value after a round. Round 0 is the baseline.
@@ -58,14 +59,22 @@ func (c *Check) record(run event.CheckEnded, round int) {
 
 // adopt makes contract the goal's. Checks that it keeps retain their history.
 func (g *Goal) adopt(contract event.Contract) {
-	checks := make([]Check, len(contract.Checks))
-	for i, spec := range contract.Checks {
+	g.Contract = contract
+	g.adoptSpec()
+	g.aim()
+}
+
+// aim brings the checks in line with Aim, which the model is then to be shown.
+func (g *Goal) aim() {
+	aimed := g.Aim().Checks
+	checks := make([]Check, len(aimed))
+	for i, spec := range aimed {
 		checks[i] = Check{Check: spec, Due: true}
 		if known := g.check(spec); known != nil {
 			checks[i] = *known
 		}
 	}
-	g.Contract, g.Checks, g.Announced = contract, checks, false
+	g.Checks, g.Announced = checks, false
 }
 
 func (g *Goal) check(spec event.Check) *Check {

@@ -8,8 +8,9 @@ import (
 	"github.com/dogged/dogged/internal/event"
 )
 
-// Children is a session's sub-agents. They live within a turn: it stays open while
-// they work, so what they change is the agent's doing and what they spend is the turn's.
+// Children is a session's sub-agents. Those that the agent starts live within a turn: it stays
+// open while they work, so what they change is the agent's doing and what they spend is the
+// turn's. Those that attempt tasks belong to the goal, and change only their worktrees.
 type Children struct {
 	Running []Child
 	Reports []Report  // that the model has not been shown
@@ -35,7 +36,8 @@ func (s *State) applyToChildren(e event.Event) {
 	c := &s.Children
 	switch b := e.Body.(type) {
 	case event.Delegated:
-		c.Running = append(c.Running, Child{Delegated: b, ForGoal: s.Turn.ForGoal})
+		c.Running = append(c.Running, Child{Delegated: b, ForGoal: s.ForGoal()})
+		c.Since = e.Time
 	case event.ChildStarted:
 		c.find("").Session = b.Session
 	case event.ChildEnded:
@@ -51,8 +53,10 @@ func (s *State) applyToChildren(e event.Event) {
 		}
 	case event.Delivered: // whoever spoke must not wait for them
 		c.each(func(child *Child) { child.Background = true })
-	case event.Stopped, event.TurnEnded, event.ChildrenDismissed:
+	case event.Stopped:
 		c.dismiss(func(Child) bool { return true })
+	case event.TurnEnded, event.ChildrenDismissed:
+		c.dismiss(func(child Child) bool { return child.Attempt == "" })
 	case event.ModeSet:
 		c.dismiss(func(child Child) bool { return b.Mode == event.PlanMode && (child.ForGoal || !child.ReadOnly) })
 	case event.GoalPaused, event.GoalEnding, event.GoalStopped:
@@ -75,7 +79,11 @@ func (s *State) endChild(b event.ChildEnded) {
 	c := &s.Children
 	child := *c.find(b.Session)
 	c.Running = slices.DeleteFunc(c.Running, func(other Child) bool { return other.Session == b.Session })
-	c.Reports = append(c.Reports, Report{Task: firstLine(child.Task), ChildEnded: b})
+	if child.Attempt == "" {
+		c.Reports = append(c.Reports, Report{Task: firstLine(child.Task), ChildEnded: b})
+	} else if child.ForGoal {
+		s.Goal.Tasks.addAttempt(child.Attempt, b)
+	}
 	if s.Spend = s.Spend.Plus(b.Spend); !child.ForGoal {
 		s.Errand = s.Errand.Plus(b.Spend)
 	} else {
@@ -116,12 +124,23 @@ func (c *Children) Dismissed() (sessions []string) {
 	return sessions
 }
 
+func (c *Children) attempting() (n int) {
+	for _, child := range c.Running {
+		if child.Attempt != "" {
+			n++
+		}
+	}
+	return n
+}
+
+func (c *Children) inTurn() int { return len(c.Running) - c.attempting() }
+
 func (c *Children) inForeground() bool {
-	return slices.ContainsFunc(c.Running, func(child Child) bool { return !child.Background })
+	return slices.ContainsFunc(c.Running, func(child Child) bool { return !child.Background && child.Attempt == "" })
 }
 
 // any reports whether there is, or will be, a report for the model.
-func (c *Children) any() bool { return len(c.Running)+len(c.Reports) > 0 }
+func (c *Children) any() bool { return c.inTurn()+len(c.Reports) > 0 }
 
 // reportsDue holds the reports of one call back until all are in.
 func (c *Children) reportsDue() bool { return len(c.Reports) > 0 && !c.inForeground() }
@@ -130,7 +149,7 @@ func (c *Children) reportsDue() bool { return len(c.Reports) > 0 && !c.inForegro
 func (s *State) mustAwaitChildren() bool {
 	t, c := s.Turn, &s.Children
 	switch {
-	case len(c.Running) == 0 || len(t.Pending) > 0:
+	case c.inTurn() == 0 || len(t.Pending) > 0:
 		return false
 	case t.Calls >= MaxCalls:
 		return !s.Inbox.anyWaits() && !s.goalNews() // for which the turn ends
@@ -142,7 +161,7 @@ func (s *State) mustAwaitChildren() bool {
 
 // awaitChildren is a sleep, so a message wakes it and a long one is compacted.
 func (s *State) awaitChildren() Action {
-	wait := event.Waiting{For: event.ForChildren, Reason: count(len(s.Children.Running), "sub-agent") + " at work"}
+	wait := event.Waiting{For: event.ForChildren, Reason: count(s.Children.inTurn(), "sub-agent") + " at work"}
 	if s.Turn.Done {
 		return record(append(s.owedReply(), wait)...)
 	}
@@ -158,7 +177,7 @@ func (s *State) Collect(child *State, now time.Time) event.ChildEnded {
 	if child.Halted > 0 && !child.Parting.Done {
 		ended.Failure = cmp.Or(ended.Failure, "it was stopped")
 	}
-	if ended.Spend.Took = 0; s.Wait != nil && s.Wait.For == event.ForChildren {
+	if ended.Spend.Took = 0; s.Turn == nil || s.Wait != nil && s.Wait.For == event.ForChildren {
 		ended.Spend.Took = max(0, min(child.Spend.Took, now.Sub(s.Children.Since)))
 	}
 	return ended

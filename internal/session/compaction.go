@@ -45,7 +45,7 @@ func (s *State) work() Action {
 		return s.startCompaction()
 	}
 	call, fits := left.fit(s.historyCall(event.Work, s.Model().MaxOutput))
-	if !fits && len(s.Children.Running) > 0 { // who may give some back
+	if !fits && s.Children.inTurn() > 0 { // who may give some back
 		return s.awaitChildren()
 	}
 	if !fits {

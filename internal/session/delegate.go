@@ -41,9 +41,7 @@ func (r Delegate) grant(s *State) ([]event.Body, error) {
 	var events []event.Body
 	for _, task := range r.Tasks {
 		task.Limits, task.ReadOnly = share, task.ReadOnly || s.ReadOnly()
-		opening := newContext(0, s.SessionCreated).New
-		input := opening.Bytes + opening.Tokens + len(task.Task)
-		if !unspent(share, event.Spend{}).covers(s.ChildSettings(task).Model, leastCalls*input, leastCalls*MinOutput) {
+		if !s.affords(task) {
 			return nil, errors.New("what is left of the budget is too little to share; hand over fewer tasks, or do the work yourself")
 		}
 		events = append(events, task)
@@ -51,8 +49,14 @@ func (r Delegate) grant(s *State) ([]event.Body, error) {
 	return events, nil
 }
 
+func (s *State) affords(task event.Delegated) bool {
+	opening := newContext(0, s.SessionCreated).New
+	input := opening.Bytes + opening.Tokens + len(task.Task)
+	return unspent(task.Limits, event.Spend{}).covers(s.ChildSettings(task).Model, leastCalls*input, leastCalls*MinOutput)
+}
+
 func (DismissChildren) grant(s *State) ([]event.Body, error) {
-	if len(s.Children.Running) == 0 {
+	if s.Children.inTurn() == 0 {
 		return nil, errors.New("no sub-agent is at work")
 	}
 	return []event.Body{event.ChildrenDismissed{}}, nil
@@ -98,7 +102,7 @@ func (s *State) ChildSettings(task event.Delegated) event.Settings {
 // ChildRights are those of a task's sub-agent, given the paths that the goal protects.
 func (s *State) ChildRights(task event.Delegated, protect []string) event.Rights {
 	r := event.Rights{
-		Depth: s.Rights.Depth + 1, ReadOnly: task.ReadOnly, Protect: protect,
+		Depth: s.Rights.Depth + 1, ReadOnly: task.ReadOnly, Protect: protect, Project: s.Rights.Project,
 		Hosts: s.Trust.Hosts, Exposed: s.Trust.Exposed, Group: s.Trust.Group, Rules: s.Trust.Rules, Requests: s.Trust.Requests,
 	}
 	if s.ForGoal() {
@@ -109,7 +113,7 @@ func (s *State) ChildRights(task event.Delegated, protect []string) event.Rights
 }
 
 // ReadOnly reports whether nothing may be changed.
-func (s *State) ReadOnly() bool { return s.Planning || s.Rights.ReadOnly }
+func (s *State) ReadOnly() bool { return s.Planning || s.Rights.ReadOnly || s.Goal.Splitting() }
 
 func (s *State) assign(b event.Assigned) {
 	r := b.Rights

@@ -17,6 +17,12 @@ type Goal struct {
 	HandOff  HandOffNote
 	Spend    event.Spend
 
+	Tasks   Tasks
+	Vetting Vetting
+	Restart Restart
+	// Notes are the agent's last words in the latest rounds, and Heard the latest messages.
+	Notes, Heard []string
+
 	Preparation Preparation
 	Forgone     []event.Forgone // the first few
 
@@ -47,6 +53,8 @@ type Round struct {
 	ChangedFiles bool
 	UsedTools    bool
 	LastWords    string // of the agent
+	Start        Mark
+	RolledBack   string // why, if it has been
 	QuietBefore  int    // rounds in a row before it that changed nothing
 }
 

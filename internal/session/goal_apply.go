@@ -24,7 +24,10 @@ func (s *State) applyToGoal(e event.Event) {
 	}
 	g.applyOrder(e.Body, s.Turn != nil)
 	if !g.over() {
+		g.applyToFreshness(e.Body)
 		g.applyTurn(e.Body)
+		g.applyToTasks(e)
+		s.applyToVetting(e.Body)
 		g.applyPreparation(e.Body, &s.Cards)
 	}
 	if s.stepIsGoals(e.Body) {
@@ -86,6 +89,10 @@ func (g *Goal) resume(inTurn bool) {
 	counts := g.Round.Counts && inTurn
 	g.startOver()
 	g.Round.Counts = counts
+	if g.State == event.Blocked {
+		g.Restart = Restart{}
+		g.Tasks.retry(g.Rounds)
+	}
 	g.State, g.Stopped = event.Active, event.GoalStopped{}
 }
 
@@ -114,7 +121,7 @@ func (g *Goal) applyTurn(body event.Body) {
 	case event.ToolStarted:
 		g.makeChecksDue()
 	case event.Compacted:
-		g.Announced = g.Rounds > 0
+		g.Announced = g.Rounds > 0 && !b.Fresh
 	case event.Told:
 		if b.Notice == event.GoalChanged {
 			g.Announced, g.Claim = true, nil
@@ -199,5 +206,8 @@ func (g *Goal) snapshot(b event.Snapshotted) {
 		}
 	}
 	g.Round.ChangedFiles = g.Round.ChangedFiles || changed && b.Moment == event.AfterWork
+	if b.Moment == event.BeforeWork && g.Round.Start.ID == "" && g.Round.Counts {
+		g.Round.Start = Mark{b.ID, b.Base}
+	}
 	g.Files = Files{Snapshotted: b, AgentAtWork: b.Moment == event.BeforeWork}
 }

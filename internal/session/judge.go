@@ -29,7 +29,7 @@ func (s *State) judge() Action {
 	case g.Ruling.Failure != "":
 		return stop(event.Blocked, "the judge failed: "+g.Ruling.Failure)
 	case !hasVerdict(g.Ruling.Findings, event.Met) && !g.provenByChecks():
-		return stop(event.Blocked, "the judge could verify nothing; look at the work yourself, or add a --check")
+		return s.stuck("the judge could verify nothing; look at the work yourself, or add a --check", false)
 	default:
 		return g.completed(event.Judged, "the judge accepts the work")
 	}

@@ -31,11 +31,12 @@ func (r Learn) grant(s *State) ([]event.Body, error) {
 }
 
 // needsApproval is false of the owner's own words, whatever else the agent has read.
+// A rule in other words always needs it, since the reviewer goes by rules.
 func (s *State) needsApproval(l event.Lesson) bool {
 	if l.Kind == event.Skill || s.Trust.Group {
 		return true
 	}
-	return s.Trust.Exposed && (l.Old != "" || l.Name != "" || !slices.Contains(s.Trust.Said, bare(l.Text)))
+	return (s.Trust.Exposed || l.Kind == event.Rule) && (l.Old != "" || l.Name != "" || !slices.Contains(s.Trust.Said, bare(l.Text)))
 }
 
 // askToKeep shows the exact text, fenced so that no markup in it can hide anything.

@@ -14,7 +14,7 @@ func (s *State) Next(now time.Time) Action {
 	if action := s.Tidy(now); action != nil {
 		return action
 	}
-	if len(s.Children.Running) > 0 && s.Unwatched() {
+	if s.Children.inTurn() > 0 && s.Unwatched() {
 		return Snapshot{event.BeforeWork}
 	}
 	if child := s.Children.find(""); child != nil {
@@ -60,7 +60,7 @@ func (s *State) proceed(now time.Time) Action {
 	case s.Inbox.ownerWaits():
 		return s.deliver()
 	case s.goalRuns():
-		return s.nextBetweenRounds()
+		return s.nextBetweenRounds(now)
 	default:
 		return s.deliver()
 	}
@@ -99,7 +99,7 @@ func (s *State) Tidy(now time.Time) Action {
 // agentWorks reports whether a change made to a file now would be the agent's.
 func (s *State) agentWorks(now time.Time) bool {
 	return s.Turn != nil && !s.turnHalted() && !s.awayForLong(now) &&
-		(s.heldCard() == nil || len(s.Children.Running) > 0) && !s.Planning && s.Goal.Files.AgentUntil.IsZero()
+		(s.heldCard() == nil || s.Children.inTurn() > 0) && !s.Planning && s.Goal.Files.AgentUntil.IsZero()
 }
 
 // Unwatched reports whether a change that the agent made now would not be put down to it.

@@ -65,8 +65,11 @@ func (s *State) MayPrepare() bool {
 	return s.goalRuns() && s.Turn == nil && s.Judge == nil && s.Goal.Ending == nil && !s.judging()
 }
 
-// outdatedCards closes what was asked in preparation, once the goal has got past that.
+// outdatedCards closes what was asked in preparation or about a check, once the goal has got past that.
 func (s *State) outdatedCards() []event.Body {
+	if moot := s.Cards.closeIf(func(card event.Card) bool { return card.HoldsCall() && s.reviewBehind(card.ID) == nil }, "the command will not be run"); moot != nil {
+		return moot
+	}
 	if g := s.Goal; g == nil || g.Rounds == 0 && !g.over() {
 		return nil
 	}

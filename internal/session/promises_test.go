@@ -59,7 +59,7 @@ func (s *sim) maybeCommand(r *rand.Rand) {
 	step := pick(r, "pause", "resume", "resume", "resume", "say hello", "edit checks=a", "edit checks=a,b", "edit constraint",
 		"limits usd=0.1", "limits usd=3", "limits tokens=90000", "limits rounds=9", "goal checks=a usd=0.3", pick(r, "clear", "resume", "stop"),
 		"member say hi", pick(r, "mail say hi", "mail answer approve", "member answer approve", "queue later", "project install"), "withdraw hi0", "propose checks=a", pick(r, "mode plan", "mode work", "mode work"),
-		pick(r, "compact", "host"), "answer approve", "answer reply yes", "answer approve_as_goal", "answer decline")
+		pick(r, "compact", "host"), pick(r, "forge a+,b+", "forge b", "forge a,b<a,c:make,d", "save a,b,c:own", "save a+,b,d:rm"), "answer approve", "answer reply yes", "answer approve_as_goal", "answer decline")
 	if strings.Contains(step, "say") || strings.Contains(step, "queue") {
 		step += fmt.Sprint(pick(r, 0, s.state.Seq)) // as an id
 	}
@@ -95,7 +95,7 @@ func (s *sim) finishAtRandom(r *rand.Rand, action session.Action) {
 		}
 		tool := func() string {
 			return pick(r, "edit", "edit", "read", "dump", "claim", "claim", "tamper", "revert", "question", "block", pick(r, "make", "make", "ls", "rm", "push"),
-				pick(r, "text", "approval", "plan", "sleep", "set_goal", "add_check", "drop_checks", "allow_host"), pick(r, "delegate", "background", "dismiss", "fact", "recall", "edit", "claim"))
+				pick(r, "text", "approval", "plan", "sleep", "set_goal", "add_check", "drop_checks", "allow_host"), pick(r, "delegate", "background", "dismiss", "propose_tasks", "fact", "recall", "edit", "claim"))
 		}
 		if r.IntN(2) == 0 {
 			s.reply(a, model.Finished, r.IntN(3000), "", []string{tool(), tool(), tool()}[:1+r.IntN(3)]...)
@@ -111,7 +111,8 @@ func wanderer(seed uint64) *sim {
 	r := rand.New(rand.NewPCG(seed, 2))
 	line := "goal " + pick(r, "checks=a", "checks=a,b", "checks=a constraint", "") + pick(r, " usd=0.05", " usd=1", " tokens=60000", " time=40s") +
 		pick(r, " window=4096", " window=32000", "") + pick(r, " fallback", "") + pick(r, " rounds=3", "") +
-		pick(r, " reviewer", " review=all", " review=person", " review=off") + pick(r, " unattended", "", "")
+		pick(r, " reviewer", " review=all", " review=person", " review=off") + pick(r, " unattended", "", "") +
+		pick(r, "", "", "", " fresh", " rollback", " tasks=a,b<a,c:make final=make", " tasks=a:own,b,c parallel=2 usd=3", " prose")
 	s := newSim(settingsIn(options(line)))
 	_ = s.play(line)
 	_ = s.play("project" + pick(r, " install", "", ""))

@@ -43,17 +43,24 @@ type Review struct {
 }
 
 func (t *Turn) applyReview(body event.Body) {
+	if b, ok := body.(event.Reviewed); ok && b.Call == "" { // of a check
+		return
+	}
+	t.Review = t.Review.after(body)
+}
+
+// after folds an event into a review, which may be nil.
+func (r *Review) after(body event.Body) *Review {
 	switch b := body.(type) {
 	case event.ReviewRequested:
-		t.Review = &Review{Call: b.Call, Command: b.Command}
+		return &Review{Call: b.Call, Command: b.Command}
 	case event.Reviewed:
-		t.Review = &Review{Call: b.Call, Command: b.Command, Latest: &b}
+		return &Review{Call: b.Call, Command: b.Command, Latest: &b}
 	case event.ToolEnded:
-		t.Review = nil
+		return nil
 	}
-	r := t.Review
 	if r == nil {
-		return
+		return nil
 	}
 	switch b := body.(type) {
 	case event.CardSent:
@@ -61,27 +68,33 @@ func (t *Turn) applyReview(body event.Body) {
 			r.Card = b.Card.ID
 		}
 	case event.CallEnded:
-		r.Heard = new(words(b.Message))
-		r.Failures++ // which counts only if the reply turns out to be no verdict
+		if b.Purpose == event.Review {
+			r.Heard = new(words(b.Message))
+			r.Failures++ // which counts only if the reply turns out to be no verdict
+		}
 	case event.CallFailed:
-		if b.Fault != model.Stopped {
+		if b.Purpose == event.Review && b.Fault != model.Stopped {
 			r.Failure, r.Replaced = &b, r.Replaced || !passes(b.Fault)
 			r.Failures++
 		}
 	case event.Waiting, event.CallStarted:
 		r.Heard, r.Failure = nil, nil
 	}
+	return r
 }
 
-// Screen returns the verdict, if any, that the first pending call's command gets
-// from the rules as they are now, and whether it may run. If it may not, Next goes on.
+// Screen returns the verdict, if any, that the first pending call's command, or between turns
+// a check, gets from the rules as they are now, and whether it may run. If it may not, Next goes on.
 func (s *State) Screen(x Screening) (events []event.Body, run bool) {
-	call := s.Turn.Pending[0].Call.ID
+	var call string
+	if s.Turn != nil {
+		call = s.Turn.Pending[0].Call.ID
+	}
 	verdict := func(p event.Permission, by event.Reviewer, reason string) []event.Body {
 		return []event.Body{event.Reviewed{Call: call, Command: x.Command, Verdict: p, By: by, Reason: reason}}
 	}
 	var allowedBy event.Reviewer
-	if r := s.Turn.Review; r != nil && r.Latest != nil && r.Latest.Verdict == event.Allow {
+	if r := s.Reviewing(); r != nil && r.Command == x.Command && r.Latest != nil && r.Latest.Verdict == event.Allow {
 		allowedBy = r.Latest.By
 	}
 	switch mode := s.Settings.Review; {
@@ -103,8 +116,8 @@ func (s *State) Screen(x Screening) (events []event.Body, run bool) {
 }
 
 // nextInReview moves a review toward its verdict, or returns nil if the call can be run.
-func (s *State) nextInReview(now time.Time) Action {
-	switch r := s.Turn.Review; {
+func (s *State) nextInReview(r *Review, now time.Time) Action {
+	switch {
 	case r == nil:
 		return nil
 	case r.Latest == nil:

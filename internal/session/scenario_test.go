@@ -107,6 +107,9 @@ func (s *sim) playLine(out *strings.Builder, line string) {
 			fmt.Fprintf(out, "  %s\n", text)
 		}
 	}
+	if strings.Contains(line, "save ") || strings.Contains(line, "forge ") {
+		fmt.Fprintf(out, "  tasks: %s\n", s.listTasks())
+	}
 	fmt.Fprintf(out, "  next: %s\n", describeAction(next))
 }
 
@@ -125,6 +128,14 @@ func (s *sim) play(step string) error {
 	}
 	if verb == "rule" {
 		s.newRule = rest
+		return nil
+	}
+	if verb == "save" || verb == "forge" { // the spec, by a person or by the agent
+		s.editSpec(rest, verb == "forge")
+		return nil
+	}
+	if verb == "conflicts" {
+		s.conflict = rest
 		return nil
 	}
 	if verb == "project" { // the set-up, as the driver finds it
@@ -296,7 +307,7 @@ func contractIn(o map[string]string) event.Contract {
 	if _, ok := o["constraint"]; ok {
 		c.Constraints = []string{"be tidy"}
 	}
-	return c
+	return withSpec(c, o)
 }
 
 func limitsIn(o map[string]string) event.Limits {
@@ -313,6 +324,9 @@ func describe(e event.Event) string {
 	case event.Told:
 		return "told " + string(b.Notice)
 	case event.Compacted:
+		if b.Fresh {
+			return "empty context"
+		}
 		return fmt.Sprintf("compacted to %q", b.Text)
 	case event.HistoryKept:
 		return "history kept: " + b.Reason
@@ -339,7 +353,7 @@ func describe(e event.Event) string {
 	case event.ModelChanged:
 		return "model changed to " + b.Model
 	case event.GoalStopped:
-		return strings.TrimSpace(fmt.Sprintf("%s: %s %s", strings.TrimSpace(strings.ToUpper(string(b.State))+" "+string(b.Proof)), strings.TrimSpace(b.Reason), quoted(b.Summary)))
+		return strings.TrimSpace(fmt.Sprintf("%s: %s %s", strings.TrimSpace(strings.ToUpper(string(b.State))+" "+string(b.Proof)), strings.ReplaceAll(strings.TrimSpace(b.Reason), "\n", "; "), quoted(b.Summary)))
 	}
 	return describeTalk(e.Body)
 }
@@ -373,7 +387,7 @@ func describeTalk(body event.Body) string {
 	case event.Recovered, event.Notified, event.GoalEdited:
 		return b.Type()
 	default:
-		return ""
+		return describeTasks(body)
 	}
 }
 

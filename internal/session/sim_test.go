@@ -21,6 +21,7 @@ type sim struct {
 	now       time.Time
 	files     int
 	forbidden bool
+	conflict  string // that each merge meets
 	newRule   string // that denies every command
 }
 
@@ -91,7 +92,7 @@ func (s *sim) settle() session.Action {
 		case session.Notify:
 			s.append(event.Notified{Card: a.Card.ID})
 		case session.Compact:
-			s.append(event.Compacted{Text: "goal " + a.Summary, Scrubbed: a.Scrub})
+			s.append(event.Compacted{Text: "goal " + a.Summary, Scrubbed: a.Scrub, Fresh: a.Fresh})
 		case session.HandOff:
 			s.append(event.GoalStopped{State: event.Spent, Reason: a.Reason, Summary: a.Text})
 		case session.StartJudge:
@@ -109,7 +110,9 @@ func (s *sim) settle() session.Action {
 			}
 			s.append(events...)
 		default:
-			return a
+			if !s.performForTasks(a) {
+				return a
+			}
 		}
 	}
 	panic("the rules go round in circles")
@@ -205,6 +208,8 @@ func (s *sim) finishTool(call model.Call, took time.Duration) {
 		request = session.Delegate{Tasks: []event.Delegated{{Task: "one"}, {Task: "two"}}}
 	case "background":
 		request = session.Delegate{Tasks: []event.Delegated{{Task: "aside", Background: true}}}
+	case "propose_tasks":
+		request = session.ProposeTasks{File: "{}", Tasks: tasksIn("a,b")}
 	case "dismiss":
 		request = session.DismissChildren{}
 	case "fact", "skill":
@@ -240,6 +245,9 @@ func (s *sim) finishChild(id, failure string, parts int) {
 
 func (s *sim) finishCheck(check event.Check, passed bool, printed string) {
 	ended := event.CheckEnded{Check: check, Passed: passed, Output: printed, Fingerprint: fmt.Sprint(passed, printed)}
+	if check.Op != "" && number(printed) > 0 {
+		ended.Reading = &event.Reading{Value: float64(number(printed))}
+	}
 	if !passed {
 		ended.ExitCode, ended.Refused = 1, hostsIn(printed)
 	}

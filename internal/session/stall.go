@@ -78,17 +78,23 @@ func (c Check) sameRounds(roundCounts bool) int {
 func (c *Check) startRound(lastCounts bool) {
 	c.SameBefore = c.sameRounds(lastCounts)
 	if c.Last != nil {
-		c.PrintedBefore = c.Last.Fingerprint
+		c.PrintedBefore, c.ValueBefore = c.Last.Fingerprint, nil
+		if c.Last.Reading != nil {
+			c.ValueBefore = new(c.Last.Reading.Value)
+		}
 	}
 }
 
 // stall is the reason to start no further round, if there is one.
 func (g *Goal) stall() string {
+	if g.Restart.Reason != "" {
+		return ""
+	}
 	if n := g.QuietRounds(); n >= MaxQuietRounds {
 		return fmt.Sprintf("stalled: %d rounds changed neither files nor check output", n)
 	}
 	if command, n := g.Stuck(); n >= MaxSameRounds {
 		return fmt.Sprintf("stalled: `%s` failed in the same way for %d rounds", command, n)
 	}
-	return g.judgeStall()
+	return ""
 }

@@ -48,7 +48,7 @@ func (s *State) nextInTurn(now time.Time) Action {
 	case steered || t.Listening && s.Inbox.anyWaits():
 		return s.deliver()
 	case t.Repeats.stalled():
-		return s.giveUp(event.Blocked, fmt.Sprintf("stalled: the same call and result %d times in a row (%s)", t.Repeats.Count, t.Repeats.Name))
+		return s.stalled(fmt.Sprintf("stalled: the same call and result %d times in a row (%s)", t.Repeats.Count, t.Repeats.Name))
 	}
 	if notice := s.notice(); notice != "" {
 		return Tell{notice}
@@ -79,10 +79,14 @@ func (s *State) notice() event.Notice {
 }
 
 // goalNews is false of a new goal, which its first round announces after the checks have run.
-func (s *State) goalNews() bool { return s.Turn.ForGoal && !s.Goal.Announced && s.Goal.Rounds > 0 }
+// So it is between tasks.
+func (s *State) goalNews() bool {
+	g := s.Goal
+	return s.Turn.ForGoal && !g.Announced && g.Rounds > 0 && (g.Tasks.Current != nil || !g.Contract.Spec.Listed())
+}
 
 func (s *State) runTools(now time.Time) Action {
-	if action := s.nextInReview(now); action != nil {
+	if action := s.nextInReview(s.Turn.Review, now); action != nil {
 		return action
 	}
 	calls := make([]model.Call, len(s.Turn.Pending))
@@ -106,6 +110,13 @@ func (s *State) endTurn() Action {
 func (s *State) giveUp(state event.GoalState, reason string) Action {
 	if s.ForGoal() {
 		return ending(state, reason)
+	}
+	return s.closeTurn(reason)
+}
+
+func (s *State) stalled(reason string) Action {
+	if s.ForGoal() {
+		return record(event.GoalEnding{State: event.Blocked, Reason: reason, Stalled: true})
 	}
 	return s.closeTurn(reason)
 }

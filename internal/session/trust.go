@@ -35,9 +35,9 @@ func (t *Trust) apply(body event.Body, in *Inbox, cards *Cards) {
 	case event.SessionCreated:
 		t.Exposed = b.Guided
 	case event.GoalSet:
-		t.Exposed = t.Exposed || b.Contract.Attachments != nil
+		t.Exposed = t.Exposed || b.Contract.Attachments != nil || b.Contract.Spec != nil
 	case event.GoalEdited:
-		t.Exposed = t.Exposed || b.Contract.Attachments != nil
+		t.Exposed = t.Exposed || b.Contract.Attachments != nil || b.Contract.Spec != nil
 	case event.ToolEnded:
 		t.Exposed, t.Private = t.Exposed || b.Untrusted, t.Private || b.Private
 	case event.Briefed:

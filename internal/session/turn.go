@@ -86,7 +86,7 @@ func (t *Turn) applyTalk(body event.Body) {
 	case event.CallStarted:
 		t.Listening = t.Listening && b.Purpose != event.Work
 	case event.CardSent:
-		if !b.Card.FromRuntime() {
+		if !b.Card.FromRuntime() || proposesTasks(b.Card) {
 			t.OwesReply = false
 			t.Done = t.Done || b.Card.Kind.NeedsAnswer()
 		}

@@ -69,7 +69,7 @@ func (s *State) sleepOn(now time.Time) Action {
 		return record(event.Woken{})
 	case s.Inbox.anyWaits():
 		return record(event.Woken{Reason: "a message arrived, so sleep again if you still need to"})
-	case s.Children.reportsDue() && s.Turn.Calls < MaxCalls || s.Wait.For == event.ForChildren && len(s.Children.Running) == 0:
+	case s.Children.reportsDue() && s.Turn.Calls < MaxCalls || s.Wait.For == event.ForChildren && s.Children.inTurn() == 0:
 		return record(event.Woken{})
 	case !s.waits(now) && s.Wait.For == event.ForTime:
 		return record(event.Woken{Reason: "the time has come"})

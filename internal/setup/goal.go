@@ -18,9 +18,10 @@ import (
 // impliedObjective stands in when the checks say it all.
 const impliedObjective = "Make the checks pass."
 
-// NewGoal reads a goal as a person wrote it. What it leaves out comes from the settings.
-func NewGoal(g api.Goal, s event.Settings) (goal session.SetGoal, err error) {
-	if goal.Contract, err = EditContract(event.Contract{CheckTimeout: s.CheckTimeout}, g); err != nil {
+// NewGoal reads a goal as a person wrote it. What it leaves out comes from the settings
+// of its session, which works in dir.
+func NewGoal(c *config.Config, g api.Goal, s event.Settings, dir string) (goal session.SetGoal, err error) {
+	if goal.Contract, err = EditContract(event.Contract{CheckTimeout: s.CheckTimeout}, g, dir); err != nil {
 		return goal, err
 	}
 	if goal.Contract.Objective == "" && len(goal.Contract.Checks) > 0 && g.Objective == "" {
@@ -30,6 +31,9 @@ func NewGoal(g api.Goal, s event.Settings) (goal session.SetGoal, err error) {
 		return goal, errors.New(`say what to do, as in: dogged run "fix the failing tests" --check "go test ./..."`)
 	}
 	goal.Limits, err = GoalLimits(g.Limits, s)
+	if spec := goal.Contract.Spec; spec != nil {
+		goal.Limits = grown(goal.Limits, g.Limits, c, spec.Tasks)
+	}
 	return goal, err
 }
 
@@ -60,7 +64,7 @@ func WrittenLimits(c *config.Config) api.Limits {
 }
 
 // EditContract returns c with the parts that g gives replaced.
-func EditContract(c event.Contract, g api.Goal) (_ event.Contract, err error) {
+func EditContract(c event.Contract, g api.Goal, dir string) (_ event.Contract, err error) {
 	if g.Objective != "" {
 		c.Objective = strings.TrimSpace(strings.ToValidUTF8(g.Objective, "\uFFFD"))
 	}
@@ -89,8 +93,10 @@ func EditContract(c event.Contract, g api.Goal) (_ event.Contract, err error) {
 	if c.CheckTimeout, err = config.Parse(config.Given("check_timeout", g.CheckTimeout), c.CheckTimeout, config.Duration); err != nil {
 		return c, err
 	}
-	c.Checks, err = editChecks(Written(c), g)
-	return c, err
+	if c.Checks, err = editChecks(Written(c), g); err != nil {
+		return c, err
+	}
+	return editWay(c, g, dir)
 }
 
 func editChecks(old, g api.Goal) (checks []event.Check, err error) {

@@ -28,8 +28,19 @@ func GoalFlags(flags *pflag.FlagSet) func() api.Goal {
 	flags.StringArrayVar(&g.Scope, "scope", nil, "a `glob` of the only files that may change (repeatable)")
 	flags.StringArrayVar(&g.Protect, "protect", nil, "a `glob` of files that must not change (repeatable)")
 	flags.Var(text{&g.CheckTimeout}, "check-timeout", "the longest `time` for one run of a check (default 10m)")
+	flags.Var(text{&g.Spec}, "spec", "a task list or a plan to work through: a `file` or its folder")
+	flags.Var(text{&g.Parallel}, "parallel", "work on up to `N` independent tasks at once, in git worktrees")
+	flags.BoolVar(&g.NoCommit, "no-commit", false, "do not commit each task, or change branch")
+	fresh := flags.Bool("fresh", false, "start each round with an empty context (the default for tasks)")
+	rollback := flags.Bool("rollback", false, "take back a round that makes the metric worse")
 	LimitFlags(flags, &g.Limits)
 	return func() api.Goal {
+		if flags.Changed("fresh") {
+			g.Fresh = fresh
+		}
+		if flags.Changed("rollback") {
+			g.Rollback = rollback
+		}
 		if m != (api.Metric{}) {
 			g.Metric = &m
 		}

@@ -165,7 +165,7 @@ func FuzzParse(f *testing.F) {
 		}
 		// Unless a task is blocked, all can be finished.
 		done := map[string]bool{}
-		for ready := s.Ready(done, nil); len(ready) > 0; ready = s.Ready(done, nil) {
+		for ready := readyIn(s, done, nil); len(ready) > 0; ready = readyIn(s, done, nil) {
 			done[ready[0].ID] = true
 		}
 		if len(done) < len(s.Tasks) && !slices.ContainsFunc(s.Tasks, func(task spec.Task) bool { return task.Blocked != "" }) {
@@ -178,10 +178,10 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		want := s.Ticked()
+		want := ticked(s)
 		if want[task.ID] = true; task.Done {
 			delete(want, task.ID)
 		}
-		same(t, want, parse(t, "spec", string(marked)).Ticked())
+		same(t, want, ticked(parse(t, "spec", string(marked))))
 	})
 }

@@ -50,14 +50,17 @@ func (p Progress) String() string {
 	return b.String() + "---\n"
 }
 
-// AppendProgress adds an entry to a progress.txt in the file's own encoding. An
-// empty file gets the header first.
+// AppendProgress adds an entry to a progress.txt in the file's own encoding, unless it is
+// there already. An empty file gets the header first.
 func AppendProgress(data []byte, p Progress) ([]byte, error) {
 	text, encoding, err := textfile.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("progress.txt: %w", err)
 	}
 	added := p.String()
+	if strings.Contains(text, added) {
+		return data, nil
+	}
 	if text == "" {
 		added = ProgressHeader(p.Time) + added
 	} else if !strings.HasSuffix(text, "\n") {

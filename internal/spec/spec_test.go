@@ -188,7 +188,7 @@ func TestSamples(t *testing.T) {
 		t.Run(cells[0], func(t *testing.T) {
 			text := read(t, samples+"/"+cells[0])
 			s := parse(t, cells[2], text)
-			same(t, cells[4:6], []string{strconv.Itoa(len(s.Tasks)), strconv.Itoa(len(s.Ticked()))})
+			same(t, cells[4:6], []string{strconv.Itoa(len(s.Tasks)), strconv.Itoa(len(ticked(s)))})
 			same(t, []string{}, s.Warnings)
 			for _, task := range []spec.Task{s.Tasks[0], s.Tasks[len(s.Tasks)-1]} {
 				checkMark(t, cells[2], []byte(text), task.ID, !task.Done)
@@ -344,7 +344,7 @@ func TestReady(t *testing.T) {
 		{"speckit.md", "T001 T002 T003 T004 T005 T006", "", ""},
 	} {
 		var got []string
-		for _, task := range parse(t, c.file, read(t, "testdata/"+c.file)).Ready(set(c.done), set(c.aside)) {
+		for _, task := range readyIn(parse(t, c.file, read(t, "testdata/"+c.file)), set(c.done), set(c.aside)) {
 			got = append(got, task.ID)
 		}
 		if strings.Join(got, " ") != c.want {
@@ -370,7 +370,7 @@ func BenchmarkParse(b *testing.B) {
 		whole := c.head + text.String() + c.tail
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
-				if s := parse(b, c.name, whole); len(s.Tasks) != n+1 || len(s.Ready(nil, nil)) != 1 {
+				if s := parse(b, c.name, whole); len(s.Tasks) != n+1 || len(readyIn(s, nil, nil)) != 1 {
 					b.Fatalf("%d tasks", len(s.Tasks))
 				}
 			}

@@ -46,7 +46,7 @@ func (w *Workspace) list(ctx context.Context, previous *snapshot, leftOut func(s
 		Skip:    func(dir string) bool { return slices.Contains(excluded, dir) },
 		OnRules: func(file string) { ruleFiles = append(ruleFiles, file) },
 	}, func(name string, e fs.DirEntry) error {
-		if info, err := e.Info(); err == nil { // or it has vanished
+		if info, err := e.Info(); err == nil && !slices.Contains(excluded, name) { // or it has vanished
 			l.add(name, info)
 		}
 		return l.checkLimits()

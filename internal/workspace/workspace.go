@@ -41,7 +41,7 @@ var defaultLimits = limits{files: 200_000, storedBytes: 2 << 30, totalBytes: 32 
 type Options struct {
 	// Protect lists globs, as Match takes them, whose files are held even when ignored.
 	Protect []string
-	// Exclude lists absolute folders that are never held. The store always is one.
+	// Exclude lists absolute folders and files that are never held. The store always is one.
 	Exclude []string
 }
 

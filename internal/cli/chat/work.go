@@ -141,6 +141,14 @@ func (t *transcript) addMishap(body event.Body) {
 		t.step(t.note(yellow, "Switching to "+b.Model+": "+b.Reason))
 	case event.Compacted:
 		t.step(t.note(faint, "History compacted."))
+	case event.TaskStarted:
+		t.step(t.note(cyan, "Task: "+b.Title))
+	case event.TaskEnding:
+		t.step(t.note(cyan, cmp.Or(b.Stuck, "The task is done.")))
+	case event.Restarted:
+		t.step(t.note(yellow, "Trying once with an empty context: "+b.Reason))
+	case event.RolledBack:
+		t.step(t.note(yellow, "Rolled back, because "+b.Reason))
 	case event.HistoryKept:
 		if b.Asked {
 			t.say(t.problem("The history stays as it is: " + b.Reason))

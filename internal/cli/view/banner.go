@@ -16,7 +16,7 @@ import (
 type Day struct{ Limit, Spent model.Money }
 
 // Banner shows a goal as it was understood, and what bounds it.
-func (s *Screen) Banner(created event.SessionCreated, c event.Contract, limits event.Limits, day Day) {
+func (s *Screen) Banner(created event.SessionCreated, c event.Contract, tasks []report.Task, limits event.Limits, day Day) {
 	s.field("Goal", s.paint(bold, c.Objective))
 	for _, check := range c.Checks {
 		s.field("Check", s.paint(plain, checkName(check.Command, check.Op, check.Target)))
@@ -33,6 +33,7 @@ func (s *Screen) Banner(created event.SessionCreated, c event.Contract, limits e
 	s.list("Scope", c.Scope, ", ")
 	s.list("Protect", slices.Concat(c.Protect, c.Scripts), ", ")
 	s.list("Attached", attached, ", ")
+	s.spec(c, tasks)
 	if created.Settings.Model.Name != "" {
 		s.field("Model", s.paint(plain, Model(created.Settings)))
 	}

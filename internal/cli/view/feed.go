@@ -97,7 +97,9 @@ func (f *Feed) printStep(body event.Body) {
 	case event.CheckEnded:
 		f.printCheck(b)
 	case event.Compacted:
-		f.note(faint, "history compacted")
+		if !b.Fresh {
+			f.note(faint, "history compacted")
+		}
 		f.detail(b.Text, 0)
 	case event.HistoryKept:
 		f.note(faint, "history kept: %s", oneLine(b.Reason, f.room()))
@@ -148,6 +150,8 @@ func (f *Feed) printGoal(body event.Body) {
 		if f.Times { // otherwise a report follows
 			f.line(f.paint(bold, string(b.State)+": "+b.Reason))
 		}
+	default:
+		f.printTasks(b)
 	}
 }
 

@@ -26,6 +26,9 @@ func (s *Screen) goal(r report.Result) {
 		}
 		s.field(label, s.paint(plain, r.Summary))
 	}
+	if r.Tasks != nil {
+		s.tasks(r.Tasks.List)
+	}
 	for _, c := range r.Checks {
 		s.field("Check", s.checkMark(c)+" "+s.paint(plain, checkLine(c))+s.paint(faint, s.checkEvidence(c)))
 	}

@@ -17,7 +17,7 @@ import (
 
 // Audit returns the first broken promise in a log.
 func Audit(log []event.Event) error {
-	auditors := []interface{ see(event.Body) error }{&proof{}, &budget{}, &effects{started: map[string]bool{}, open: map[string]bool{}}, &inbox{}, &orders{}}
+	auditors := []interface{ see(event.Body) error }{&proof{}, &budget{}, &effects{started: map[string]bool{}, open: map[string]bool{}}, &inbox{}, &orders{}, &tasks{}}
 	for _, e := range log {
 		for _, a := range auditors {
 			if err := a.see(e.Body); err != nil {
@@ -70,7 +70,7 @@ func (p *proof) see(body event.Body) error {
 			p.accepted = p.accepted && f.Verdict != event.Unmet
 		}
 	case event.GoalStopped:
-		if b.State == event.Complete && !p.judging {
+		if b.State == event.Complete && !p.judging && !p.contract.Spec.Listed() { // which tasks holds to its own proof
 			return p.verify()
 		}
 	}
@@ -157,7 +157,7 @@ func (g *budget) seeLoans(body event.Body) error {
 	}
 	switch b := body.(type) {
 	case event.Delegated:
-		g.loans = append(g.loans, loan{from: g.turn, most: event.Spend{USD: b.Limits.USD, Usage: model.Usage{Input: b.Limits.Tokens}}})
+		g.loans = append(g.loans, loan{from: cmp.Or(g.turn, &g.goal), most: event.Spend{USD: b.Limits.USD, Usage: model.Usage{Input: b.Limits.Tokens}}})
 	case event.ChildStarted:
 		l := &g.loans[find("")]
 		l.session, g.step = b.Session, l.from

@@ -147,6 +147,15 @@ export declare namespace api {
     files?: api.File[];
     check_timeout?: string;
     limits?: api.Limits;
+    /** Spec is a task list or a plan: a path on the server, absolute or in the workspace. */
+    spec?: string;
+    /** Parallel and NoCommit go with Spec. */
+    parallel?: string;
+    no_commit?: boolean;
+    /** Fresh starts each round with an empty context, which is the default for tasks. */
+    fresh?: boolean;
+    /** Rollback takes back a round that makes the metric worse. */
+    rollback?: boolean;
   }
 
   /** KeySource is where a provider's key comes from. */
@@ -714,11 +723,23 @@ export declare namespace event {
     image?: model.Image;
   }
 
+  /** Author is a git identity. */
+  interface Author {
+    name: string;
+    email: string;
+  }
+
   /** Blob is a stored file. */
   interface Blob {
     name: string;
     blob: string;
     size: number;
+  }
+
+  /** Branched says that the spec's branch is checked out. */
+  interface Branched extends event.header {
+    type: "branched";
+    branch: string;
   }
 
   /** Briefed appends the topics that are new to the model, or have changed: the owner's rules, memory, skills and connectors. */
@@ -928,6 +949,8 @@ export declare namespace event {
     type: "compacted";
     text: string;
     images?: model.Image[];
+    /** Fresh means that it holds no summary, and that the next round says the goal. */
+    fresh?: boolean;
     /** Scrubbed means that it leaves out whatever could hold the owner's private memory. */
     scrubbed?: boolean;
   }
@@ -952,6 +975,11 @@ export declare namespace event {
     /** Scripts are the files that the checks run. They are protected too. */
     scripts?: string[];
     check_timeout_ns: number;
+    spec?: event.Spec;
+    /** Fresh starts each round with an empty context. */
+    fresh?: boolean;
+    /** Rollback takes back a round that makes the metric worse. */
+    rollback?: boolean;
   }
 
   /** Decision is how a card is answered. */
@@ -967,6 +995,8 @@ export declare namespace event {
     read_only?: boolean;
     /** Background means that the parent goes on working meanwhile. */
     background?: boolean;
+    /** Attempt is the id of the spec's task, if the runtime hands that out to be done in a worktree. */
+    attempt?: string;
   }
 
   /** Delivered moves the messages with these ids from the inbox into the history, and opens a turn if none is open. */
@@ -998,6 +1028,7 @@ export declare namespace event {
   type Event =
     | event.Assessed
     | event.Assigned
+    | event.Branched
     | event.Briefed
     | event.CacheMissed
     | event.CallEnded
@@ -1035,6 +1066,7 @@ export declare namespace event {
     | event.Labelled
     | event.Learned
     | event.LimitsSet
+    | event.Merged
     | event.MessageEdited
     | event.MessageReceived
     | event.MessageWithdrawn
@@ -1045,8 +1077,10 @@ export declare namespace event {
     | event.PlanDrafted
     | event.Recovered
     | event.Reopened
+    | event.Restarted
     | event.ReviewRequested
     | event.Reviewed
+    | event.RolledBack
     | event.RoundStarted
     | event.SessionCreated
     | event.SetAside
@@ -1057,12 +1091,17 @@ export declare namespace event {
     | event.Snapshotted
     | event.SpecSaved
     | event.Stopped
+    | event.TaskEnded
+    | event.TaskEnding
+    | event.TaskStarted
+    | event.TasksRead
     | event.Told
     | event.ToolEnded
     | event.ToolStarted
     | event.TurnEnded
     | event.Typed
     | event.Undone
+    | event.Vetted
     | event.Waiting
     | event.WarmUpSkipped
     | event.Woken;
@@ -1116,6 +1155,8 @@ export declare namespace event {
     type: "goal_ending";
     state: event.GoalState;
     reason: string;
+    /** Stalled means that the agent went round in circles, which a fresh context may mend. */
+    stalled?: boolean;
   }
 
   /** GoalPaused stops the work where it is. */
@@ -1226,6 +1267,13 @@ export declare namespace event {
   interface LimitsSet extends event.header {
     type: "limits_set";
     limits: event.Limits;
+  }
+
+  /** Merged says that a sub-agent's work on the current task is in the workspace. */
+  interface Merged extends event.header {
+    type: "merged";
+    /** Conflict is what git said, if the agent must finish the merge. */
+    conflict?: string;
   }
 
   /** MessageEdited replaces the text of a message that is still queued. */
@@ -1379,6 +1427,12 @@ export declare namespace event {
     last_alive: string;
   }
 
+  /** Restarted gives a stalled goal one round with an empty context. */
+  interface Restarted extends event.header {
+    type: "restarted";
+    reason: string;
+  }
+
   /** ReviewRequested sends the command of a pending tool call to the reviewing model. */
   interface ReviewRequested extends event.header {
     type: "review_requested";
@@ -1408,6 +1462,8 @@ export declare namespace event {
     hosts?: string[];
     exposed?: boolean;
     group?: boolean;
+    /** Project is the workspace whose settings apply, if it works in a worktree of that. */
+    project?: string;
     /** Rules and Requests are the owner's own words, which are all that a reviewer goes by. */
     rules?: string[];
     requests?: string[];
@@ -1415,6 +1471,12 @@ export declare namespace event {
 
   /** Role says what a session is for. */
   type Role = "agent" | "judge" | "child";
+
+  /** RolledBack says that the last round's changes have been taken back. */
+  interface RolledBack extends event.header {
+    type: "rolled_back";
+    reason: string;
+  }
 
   /** RoundStarted opens a turn for the goal with the runtime's message. */
   interface RoundStarted extends event.header {
@@ -1513,6 +1575,30 @@ export declare namespace event {
   /** Source says whose words or deed an event records. */
   type Source = "owner" | "member" | "runtime" | "model" | "tool" | "mail" | "webhook" | "web" | "bot";
 
+  /** Spec is the file that a goal's tasks are in, and how they are to be worked. */
+  interface Spec {
+    /** Path is absolute. For prose it is where the tasks go once they are approved. */
+    path: string;
+    context?: string;
+    /** Prose means that there are no tasks yet, and the agent is to propose some. */
+    prose?: boolean;
+    /** Plain means that it has no tasks, and is worked as any goal is. */
+    plain?: boolean;
+    warnings?: string[];
+    /** Approved is the file of the approved tasks, which the runtime creates. */
+    approved?: string;
+    /** Tasks, if set, replace the goal's. From then on TasksRead changes them. */
+    tasks?: event.Task[];
+    /** Commands are those of the contract's checks that the file gave, which are reviewed as a task's are. With AtEnd they prove the whole, and are not asked of each task. */
+    commands?: string[];
+    at_end?: boolean;
+    /** Commit means that each task is committed, by Author and on Branch if that is set. */
+    commit?: boolean;
+    author?: event.Author;
+    branch?: string;
+    parallel?: number;
+  }
+
   /** SpecSaved says where an interview's approved plan was written, or why it was not. */
   interface SpecSaved extends event.header {
     type: "spec_saved";
@@ -1531,6 +1617,59 @@ export declare namespace event {
   /** Stopped ends the step and the turn that are under way, and holds queued messages until a person speaks again. */
   interface Stopped extends event.header {
     type: "stopped";
+  }
+
+  /** Task is a task as its file has it. */
+  interface Task {
+    id: string;
+    /** what the file calls it, such as 1.2 */
+    label?: string;
+    title: string;
+    text?: string;
+    criteria?: string[];
+    checks?: string[];
+    done?: boolean;
+    /** why the file holds it back */
+    blocked?: string;
+    /** lowest first */
+    priority?: number;
+    depends_on?: string[];
+    /** it waits for this many at the start of the list */
+    after?: number;
+  }
+
+  /** TaskEnded says that the files are in step. Without a TaskEnding before it, a person has ticked or removed the task. */
+  interface TaskEnded extends event.header {
+    type: "task_ended";
+    task: string;
+    commit?: string;
+    /** the file that keeps what was taken back */
+    patch?: string;
+  }
+
+  /** TaskEnding is the intent to tick and commit the current task or, if it is Stuck, to take its changes back. */
+  interface TaskEnding extends event.header {
+    type: "task_ending";
+    proof?: event.Proof;
+    summary?: string;
+    stuck?: string;
+  }
+
+  /** TaskStarted makes a task the current one. With no id it is the goal as a whole, which is proven last. */
+  interface TaskStarted extends event.header {
+    type: "task_started";
+    task: string;
+    title: string;
+  }
+
+  /** TasksRead is an edit of the spec's file. */
+  interface TasksRead extends event.header {
+    type: "tasks_read";
+    /** of all ids, if that has changed */
+    order?: string[];
+    changed?: event.Task[];
+    /** Doubtful means that the agent may have made it, so nothing in it lowers the bar. */
+    doubtful?: boolean;
   }
 
   /** Told appends the runtime's words to the history, exactly as they are sent. */
@@ -1583,6 +1722,12 @@ export declare namespace event {
 
   /** Verdict is what the judge found. */
   type Verdict = "met" | "unmet" | "unverifiable";
+
+  /** Vetted says that a check from a spec has passed review. */
+  interface Vetted extends event.header {
+    type: "vetted";
+    command: string;
+  }
 
   /** WaitFor says what a session waits for. */
   type WaitFor = "person" | "plan" | "time" | "process" | "file" | "children" | "retry" | "quota" | "daily_limit";
@@ -1795,6 +1940,10 @@ export declare namespace report {
     scope?: string[];
     protect?: string[];
     attachments?: string[];
+    fresh?: boolean;
+    branch?: string;
+    /** about the spec */
+    warnings?: string[];
     fitness?: event.Fitness;
   }
 
@@ -1834,6 +1983,7 @@ export declare namespace report {
     /** since the checks ran */
     undone?: boolean;
     findings?: event.Finding[];
+    tasks?: report.Tasks;
     /** Fitness is the verdict on the goal, from just before its first round on. */
     fitness?: event.Fitness;
     /** Denied is what needed a person while the session was unattended. */
@@ -1845,6 +1995,26 @@ export declare namespace report {
     id: string;
     title: string;
     done: boolean;
+    /** what its file calls it */
+    label?: string;
+    state: report.TaskState;
+    /** why it is set aside or blocked */
+    reason?: string;
+    checks?: string[];
+    commit?: string;
+  }
+
+  /** TaskState is where a task stands. */
+  type TaskState = "open" | "working" | "done" | "aside" | "blocked";
+
+  /** Tasks is a goal's progress through its spec. */
+  interface Tasks {
+    spec: string;
+    branch?: string;
+    total: number;
+    done: number;
+    /** List is in the file's order. Of a very long one, it starts near the first that is not done. */
+    list: report.Task[];
   }
 
   /** Tokens is a goal's total. Input includes Cached. */
