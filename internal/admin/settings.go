@@ -84,6 +84,7 @@ func (a *Admin) SaveSettings(change api.SettingsChange) (api.Settings, error) {
 		for _, key := range ofModel { // or one service's key would go to another's address
 			changes[key] = ""
 		}
+		changes["worker"] = "" // or the model would only be its judge
 	}
 	maps.Copy(changes, change.Settings)
 	err = c.Save(changes, func(changed *config.Config) error {

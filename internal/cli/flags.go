@@ -14,6 +14,7 @@ import (
 // modelFlags are also settings, so they are plain strings that package config reads.
 func modelFlags(flags *pflag.FlagSet) {
 	flags.String("model", "", "the model, as `PROVIDER/NAME`")
+	flags.String("worker", "", "another agent's `CLI` to do the work: claude, codex, opencode or gemini, perhaps with :MODEL, or any command")
 	flags.String("base-url", "", "the model's `URL`: without /v1 for Anthropic, with it for the others")
 	flags.String("price", "", "the model's price as `IN,OUT`, in USD per million tokens")
 	flags.String("context-window", "", "the model's window, in `tokens`")

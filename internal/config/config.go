@@ -16,6 +16,7 @@ import (
 // DOGGED_MAX_USD, and its flag is --max-usd.
 var Keys = []string{
 	"model", "base_url", "price", "context_window", "fallback_model", "cheap_model", "keep_history", "ca_file", "model_timeout",
+	"worker", "offered_workers", "worker_timeout",
 	"computer", "image", "guest", "container_engine", "container_image", "vm_backend", "vm_memory", "vm_cpus",
 	"review", "review_model", "unattended", "search_service", "search_url",
 	"max_usd", "max_tokens", "max_rounds", "max_time", "daily_usd", "check_timeout",

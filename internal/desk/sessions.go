@@ -102,7 +102,7 @@ func (s service) settings(overrides map[string]string) (event.Settings, error) {
 	if err == nil {
 		err = setup.NeedKeys(c, settings)
 	}
-	if errors.Is(err, setup.ErrNoModel) || errors.Is(err, setup.ErrNoKey) {
+	if errors.Is(err, setup.ErrNoModel) || errors.Is(err, setup.ErrNoKey) || errors.Is(err, setup.ErrNoWorker) {
 		err = fmt.Errorf("%w\nIt is the server's environment that counts: restart the server with it, as after `dogged service stop`, or run `dogged` and enter a key on the web page", err)
 	}
 	return settings, err

@@ -35,6 +35,9 @@ func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
 		request.System, request.Tools, request.Messages = d.state.System, d.state.Tools, d.history
 		d.askOfCache(request, call)
 	}
+	if call.Model.IsWorker() {
+		return d.callWorker(ctx, call, started, request)
+	}
 	d.decide(event.Runtime, started)
 	if err := d.commit(ctx); err != nil {
 		d.dayLeft, _ = errors.AsType[*store.DailyLimitError](err)

@@ -18,6 +18,7 @@ import (
 	"github.com/dogged/dogged/internal/tool"
 	"github.com/dogged/dogged/internal/tool/shell"
 	"github.com/dogged/dogged/internal/tool/toolbox"
+	"github.com/dogged/dogged/internal/worker"
 )
 
 // Driver is the one holder of a session. It has no goroutine of its own between
@@ -33,6 +34,7 @@ type Driver struct {
 	shell      *shell.Shell
 	connectors *mcp.Connectors
 	clients    map[string]model.Client
+	worker     worker.Worker
 	place      Place    // that the computer was opened for
 	openedAt   int64    // the Seq at which it was
 	builtIn    []string // and the project's settings then
@@ -94,6 +96,7 @@ func (d *Driver) advance(ctx context.Context, onlyTidy bool) (Wake, error) {
 		return Wake{}, err
 	}
 	ctx, stopChildren := context.WithCancelCause(ctx)
+	defer d.worker.End()
 	defer d.brood.rest()
 	defer stopChildren(ErrShutDown)
 	for {
@@ -122,6 +125,7 @@ func (d *Driver) advance(ctx context.Context, onlyTidy bool) (Wake, error) {
 
 // next brings what is around the session in line with its state, and then asks the rules.
 func (d *Driver) next(ctx context.Context, onlyTidy bool) (session.Action, error) {
+	d.restWorker()
 	if d.state.Halted > d.openedAt || d.state.Planning && !d.place.ReadOnly {
 		// What the agent left running must not go on, or change the workspace.
 		if err := d.closeComputer(); err != nil {

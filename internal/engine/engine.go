@@ -22,6 +22,7 @@ import (
 	"github.com/dogged/dogged/internal/store"
 	"github.com/dogged/dogged/internal/tool/shell"
 	"github.com/dogged/dogged/internal/vault"
+	"github.com/dogged/dogged/internal/worker"
 )
 
 // Engine is what all sessions of a process share. It is safe for concurrent use.
@@ -30,6 +31,8 @@ type Engine struct {
 	Vault *vault.Vault
 	// OpenModel returns a client for one conversation.
 	OpenModel func(model.Endpoint) (model.Client, error)
+	// Workers is where the programs are found that may stand in for a model.
+	Workers worker.Machine
 	// OpenComputer returns a computer that holds as much of the place as it can.
 	OpenComputer func(Place) (computer.Computer, error)
 	// Connectors, if set, reaches MCP servers. Whoever made the engine closes it.

@@ -26,7 +26,7 @@ func (d *Driver) openKits() []tool.Kit {
 			d.skillsKit(),
 			d.webKit(),
 			d.historyKit(),
-			delegate.Kit(),
+			delegate.Kit(d.state.Settings.Workers),
 		}
 	}
 	return d.kits

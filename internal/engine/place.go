@@ -8,6 +8,7 @@ import (
 	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/contract"
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/vault"
 )
@@ -22,6 +23,7 @@ type Place struct {
 	ReadOnly bool
 	Protect  []string // globs
 	Gate     *Gate
+	Workers  []model.Endpoint // that must be able to run there
 }
 
 // visitorsPlace is for someone who is not the session's driver. A name of its own
@@ -33,7 +35,7 @@ func visitorsPlace(s event.SessionCreated) Place {
 func driversPlace(s *session.State, gate *Gate) Place {
 	p := Place{
 		Computer: s.Settings.Computer, Session: s.ID, Agent: vault.DefaultAgent, Dir: s.Dir, Project: cmp.Or(s.Rights.Project, s.Dir),
-		ReadOnly: s.ReadOnly() || s.Role == event.Judge, Gate: gate,
+		ReadOnly: s.ReadOnly() || s.Role == event.Judge, Gate: gate, Workers: workersOf(s.Settings),
 	}
 	// The host could not hold it, and opening that anew would end its processes for nothing.
 	if p.Computer != event.Host {
@@ -75,7 +77,7 @@ func (d *Driver) openComputer(ctx context.Context) error {
 			return err
 		}
 	}
-	if place.ReadOnly != d.place.ReadOnly || !slices.Equal(place.Protect, d.place.Protect) || !slices.Equal(fixed, d.builtIn) {
+	if place.ReadOnly != d.place.ReadOnly || !slices.Equal(place.Protect, d.place.Protect) || !slices.Equal(fixed, d.builtIn) || !sameWorkers(place.Workers, d.place.Workers) {
 		if err := d.closeComputer(); err != nil {
 			return err
 		}
@@ -95,6 +97,7 @@ func (d *Driver) openComputer(ctx context.Context) error {
 }
 
 func (d *Driver) closeComputer() error {
+	d.worker.End()
 	d.closeKits()
 	d.restConnectors()
 	c := d.computer

@@ -7,6 +7,8 @@ type Delegated struct {
 	// Cheap asks for the session's cheaper model, if it has one.
 	Cheap    bool `json:"cheap,omitempty"`
 	ReadOnly bool `json:"read_only,omitempty"`
+	// Worker names one of Settings.Workers, to do the task in the place of a model.
+	Worker string `json:"worker,omitempty"`
 	// Background means that the parent goes on working meanwhile.
 	Background bool `json:"background,omitempty"`
 	// Attempt is the id of the spec's task, if the runtime hands that out to be done in a worktree.

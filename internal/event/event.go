@@ -63,6 +63,7 @@ var bodies = byName(
 	TasksRead{}, Branched{}, TaskStarted{}, Merged{}, TaskEnding{}, TaskEnded{}, Vetted{}, Restarted{}, RolledBack{},
 	Delegated{}, ChildStarted{}, ChildrenDismissed{}, ChildEnded{}, Assigned{},
 	Told{}, CallStarted{}, CallEnded{}, CallFailed{}, ToolStarted{}, ToolEnded{},
+	Worked{},
 	Typed{}, WarmUpSkipped{}, CacheMissed{},
 	ReviewRequested{}, Reviewed{}, Forgone{}, SetupSet{}, SetupStarted{}, SetupRan{},
 	ChecksDoubted{}, OpinionWanted{}, Assessed{}, PlanDrafted{}, SpecSaved{},

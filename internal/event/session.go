@@ -41,6 +41,10 @@ type Settings struct {
 	Reviewer *model.Endpoint `json:"reviewer,omitempty"`
 	// Cheap is the model that a sub-agent may be given instead.
 	Cheap *model.Endpoint `json:"cheap,omitempty"`
+	// Judge is the model that judges a worker's work, if the worker is not to.
+	Judge *model.Endpoint `json:"judge,omitempty"`
+	// Workers are those that a sub-agent may be given instead of the model.
+	Workers []model.Endpoint `json:"workers,omitempty"`
 	// Unattended means that what would need a person is denied instead.
 	Unattended bool `json:"unattended,omitempty"`
 	// KeepHistory means that a long history is not compacted when the session goes idle.

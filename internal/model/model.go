@@ -87,6 +87,7 @@ const (
 	Messages  Wire = "messages"  // Anthropic Messages
 	Responses Wire = "responses" // OpenAI Responses
 	Chat      Wire = "chat"      // Chat Completions
+	Worker    Wire = "worker"    // no service, but another agent's program
 )
 
 // Endpoint is a model at an address. It is stored with a session, so it names
@@ -101,8 +102,14 @@ type Endpoint struct {
 	MaxOutput int    `json:"max_output"`      // the most that one call asks for
 	Price     *Price `json:"price,omitempty"` // nil if unknown, which is not free
 
+	// Command is the shell command of a worker that Dogged does not know by name.
+	Command string `json:"command,omitempty"`
+
 	Cache Caching `json:"cache,omitzero"`
 }
 
 // ID is the model's name as people write it: PROVIDER/NAME.
 func (e Endpoint) ID() string { return e.Provider + "/" + e.Name }
+
+// IsWorker reports whether another agent's program stands in for the model.
+func (e Endpoint) IsWorker() bool { return e.Wire == Worker }

@@ -13,6 +13,7 @@ import (
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/project"
 	"github.com/dogged/dogged/internal/vault"
+	"github.com/dogged/dogged/internal/worker"
 	"github.com/dogged/dogged/internal/workspace"
 )
 
@@ -41,12 +42,17 @@ func (c Computers) spec(p engine.Place) (_ computer.Spec, homeFiles map[string][
 	for _, secret := range secrets.Bound() {
 		grants = append(grants, secret.Hosts...) // one for localhost:PORT needs that port
 	}
-	access := egress.Sort(grants)
+	var ofWorkers []string
+	machine := worker.Machine{Getenv: func(name string) string { return computer.Getenv(environ, name) }}
+	for _, w := range p.Workers {
+		ofWorkers = append(ofWorkers, machine.Grants(w, p.Dir)...)
+	}
+	access := egress.Sort(slices.Concat(grants, ofWorkers))
 	proxy := egress.New(egress.Config{
 		Environ: environ, Mirrors: carried, Secrets: boundSecrets(secrets),
 		Allowed: func() []string {
 			now, _ := remembered.Settings() // what cannot be read allows nothing
-			return slices.Concat(now.Allow, p.Gate.Allowed())
+			return slices.Concat(now.Allow, p.Gate.Allowed(), ofWorkers)
 		},
 	})
 	p.Gate.Denied, p.Gate.Send = proxy.Denied, proxy.Send

@@ -32,6 +32,8 @@ type Context struct {
 	// Topics has a digest of each that the model has been briefed on.
 	Topics map[string]string
 
+	Thread event.Thread // of a worker, which thus starts afresh whenever the history does
+
 	Compaction compaction
 	Summary    string
 	Failure    string // of the call for an optional one

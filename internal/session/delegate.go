@@ -96,6 +96,9 @@ func (s *State) ChildSettings(task event.Delegated) event.Settings {
 	if task.Cheap && settings.Cheap != nil {
 		settings.Model = *settings.Cheap
 	}
+	if worker, ok := s.Worker(task.Worker); ok {
+		settings.Model, settings.Fallback = worker, nil
+	}
 	return settings
 }
 

@@ -17,17 +17,18 @@ const (
 func Interrupts(body event.Body, action Action, forGoal bool) Interruption {
 	_, runsTools := action.(RunTools)
 	call, isCall := action.(CallModel)
+	works := call.Model.IsWorker() && call.Purpose == event.Work // it may go on for hours, and changes files
 	switch b := body.(type) {
 	case event.Stopped:
 		return Halt
 	case event.GoalPaused, event.GoalCleared:
 		return haltIf(forGoal)
 	case event.GoalSet, event.GoalEdited:
-		return yieldIf(runsTools)
+		return max(yieldIf(runsTools), haltIf(works && forGoal))
 	case event.CardAnswered:
 		return max(haltIf(call.Idle), yieldIf(runsTools && b.From.Owner))
 	case event.ModeSet:
-		return haltIf(b.Mode == event.PlanMode && (forGoal || runsTools))
+		return haltIf(b.Mode == event.PlanMode && (forGoal || runsTools || works))
 	case event.MessageReceived:
 		switch {
 		case call.Idle:

@@ -197,5 +197,5 @@ func validLimits(l event.Limits, settings event.Settings) error {
 // Priced reports whether every model that a session may call has a price.
 func Priced(s event.Settings) bool {
 	unpriced := func(m *model.Endpoint) bool { return m != nil && m.Price == nil }
-	return !slices.ContainsFunc([]*model.Endpoint{&s.Model, s.Fallback, s.Reviewer, s.Cheap}, unpriced)
+	return !slices.ContainsFunc([]*model.Endpoint{&s.Model, s.Fallback, s.Reviewer, s.Cheap, s.Judge}, unpriced)
 }

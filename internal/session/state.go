@@ -87,6 +87,7 @@ func (s *State) Apply(e event.Event) {
 	s.applyToWait(e.Body)
 	s.applyToStep(e)
 	s.Context.apply(e.Body)
+	s.applyToWorker(e.Body)
 }
 
 func (s *State) applyToSession(e event.Event) {
@@ -145,7 +146,7 @@ func (s *State) applyToStep(e event.Event) {
 		if !b.Purpose.Consults() {
 			s.Service.answer()
 		}
-		s.Context.answer(b)
+		s.Context.answer(s.sized(b))
 	case event.CallFailed:
 		s.fail(b, e.Time)
 	case event.Told:

@@ -33,7 +33,7 @@ func (s *State) nextInTurn(now time.Time) Action {
 		return s.criticise()
 	case s.mustAwaitChildren():
 		return s.awaitChildren()
-	case len(t.Pending) == 0 && (t.Calls >= MaxCalls || t.Done && !s.goalNews() && !s.Children.any()):
+	case len(t.Pending) == 0 && (t.Calls >= MaxCalls || s.turnDone() && !s.goalNews() && !s.Children.any()):
 		return s.endTurn()
 	case s.timeLeft() <= 0:
 		return s.giveUp(event.Spent, s.outOfTime())

@@ -33,14 +33,19 @@ func readLimits(get func(key string) config.Setting) (l event.Limits, _ error) {
 
 // defaultLimits are all finite. A model with no price is held to tokens, and a
 // limit in USD is refused unless it is only the file's default.
-func defaultLimits(c *config.Config, priced bool) (event.Limits, error) {
+func defaultLimits(c *config.Config, s event.Settings, priced bool) (event.Limits, error) {
 	l, err := readLimits(c.Get)
 	if err != nil {
 		return l, err
 	}
 	l.Rounds, l.Time = cmp.Or(l.Rounds, defaultRounds), cmp.Or(l.Time, defaultTime)
+	if s.Model.IsWorker() {
+		l.Tokens = cmp.Or(l.Tokens, defaultWorkerTokens)
+	}
 	if priced {
-		l.USD = cmp.Or(l.USD, defaultUSD)
+		if !onlyWorkers(s) { // what a subscription reports as its cost is not a bill
+			l.USD = cmp.Or(l.USD, defaultUSD)
+		}
 		return l, nil
 	}
 	if usd := c.Get("max_usd"); usd.Layer > config.File {

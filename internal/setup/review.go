@@ -45,7 +45,7 @@ func reviewer(c *config.Config, s event.Settings) (*model.Endpoint, error) {
 
 // cheaper returns the model that a setting names, or else the provider's cheap one. It is nil for the session's own.
 func cheaper(c *config.Config, s event.Settings, key string) (*model.Endpoint, error) {
-	resolve := func(id string) (*model.Endpoint, error) {
+	find := func(id string) (*model.Endpoint, error) {
 		if id == s.Model.ID() {
 			return nil, nil
 		}
@@ -53,17 +53,17 @@ func cheaper(c *config.Config, s event.Settings, key string) (*model.Endpoint, e
 		if choice.BaseURL == "" && strings.HasPrefix(id, s.Model.Provider+"/") {
 			choice.BaseURL = s.Model.BaseURL // the key may be good only there
 		}
-		endpoint, err := catalog.Resolve(choice)
+		endpoint, err := resolve(choice)
 		return &endpoint, err
 	}
 	if named := c.Get(key); named.Text != "" {
-		return config.Parse(named, nil, resolve)
+		return config.Parse(named, nil, find)
 	}
 	id, known := catalog.ReviewModel(s.Model.Provider)
 	if !known {
 		return nil, nil
 	}
-	cheap, err := resolve(id)
+	cheap, err := find(id)
 	// A default must not leave a limit in USD with nothing to count by, nor cost more than it saves.
 	if own := s.Model.Price; err == nil && cheap != nil && own != nil && (cheap.Price == nil || cheap.Price.Input >= own.Input) {
 		return nil, nil

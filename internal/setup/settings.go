@@ -21,12 +21,13 @@ import (
 // What is missing from the environment.
 var (
 	// ErrNoModel means that no setting names a model and no provider's key is set.
-	ErrNoModel = errors.New("no model is set")
-	ErrNoKey   = errors.New("a key is missing")
+	ErrNoModel  = errors.New("no model is set")
+	ErrNoKey    = errors.New("a key is missing")
+	ErrNoWorker = errors.New("a worker is missing")
 )
 
 // SessionFlags are the settings in which one session may differ from its server.
-var SessionFlags = []string{"model", "base-url", "price", "context-window", "fallback-model", "computer", "review", "review-model", "unattended"}
+var SessionFlags = []string{"model", "worker", "base-url", "price", "context-window", "fallback-model", "computer", "review", "review-model", "unattended"}
 
 // Overridden returns a server's configuration as one session's flags change it.
 // The address and price of the server's own model are not taken for another's.
@@ -36,10 +37,18 @@ func Overridden(c *config.Config, flags map[string]string) (*config.Config, erro
 			return nil, fmt.Errorf("%q is not a session's setting; those are %s", flag, strings.Join(SessionFlags, ", "))
 		}
 	}
-	if model, given := flags["model"]; given && model != c.Get("model").Text {
-		return c.With(flags, "base_url", "price", "context_window"), nil
+	model, hasModel := flags["model"]
+	_, hasWorker := flags["worker"]
+	switch {
+	case hasModel && model != c.Get("model").Text:
+		return c.With(flags, "worker", "base_url", "price", "context_window"), nil
+	case hasModel:
+		return c.With(flags, "worker"), nil
+	case hasWorker:
+		return c.With(flags, "model", "base_url", "price", "context_window"), nil
+	default:
+		return c.With(flags), nil
 	}
-	return c.With(flags), nil
 }
 
 // Folder returns a workspace's path: absolute, with links resolved.
@@ -73,15 +82,24 @@ func Settings(c *config.Config) (s event.Settings, err error) {
 	if noModel != nil && !errors.Is(noModel, ErrNoModel) {
 		return s, noModel
 	}
-	s.Limits, err = defaultLimits(c, noModel != nil || session.Priced(s))
+	s.Limits, err = defaultLimits(c, s, noModel != nil || session.Priced(s))
 	return s, cmp.Or(err, noModel)
 }
 
 func models(c *config.Config, s *event.Settings) (err error) {
-	if s.Model, err = mainModel(c); err != nil {
+	if wantsWorker(c) {
+		err = workerAndJudge(c, s)
+	} else {
+		s.Model, err = mainModel(c)
+	}
+	if err != nil {
 		return err
 	}
-	if s.Reviewer, err = reviewer(c, *s); err != nil {
+	if s.Workers, err = config.Parse(c.Get("offered_workers"), nil, offeredWorkers); err != nil {
+		return err
+	}
+	own, err := reviewer(c, *s)
+	if s.Reviewer = cmp.Or(own, s.Reviewer); err != nil {
 		return err
 	}
 	if s.Cheap, err = cheaper(c, *s, "cheap_model"); err != nil {
@@ -91,7 +109,7 @@ func models(c *config.Config, s *event.Settings) (err error) {
 		if id == s.Model.ID() {
 			return nil, nil
 		}
-		endpoint, err := catalog.Resolve(choiceInFile(c, id))
+		endpoint, err := resolve(choiceInFile(c, id))
 		return &endpoint, err
 	})
 	return err
@@ -120,7 +138,7 @@ func mainModel(c *config.Config) (model.Endpoint, error) {
 	if err := errors.Join(badPrice, badWindow); err != nil {
 		return model.Endpoint{}, err
 	}
-	return catalog.Resolve(choice)
+	return resolve(choice)
 }
 
 func choiceInFile(c *config.Config, id string) catalog.Choice {
@@ -132,13 +150,15 @@ func choiceInFile(c *config.Config, id string) catalog.Choice {
 	return choice
 }
 
-// NeedKeys refuses settings whose models lack a key.
+// NeedKeys refuses settings whose models lack a key, or whose workers are not installed.
 func NeedKeys(c *config.Config, s event.Settings) error {
-	for _, m := range []*model.Endpoint{&s.Model, s.Fallback, s.Reviewer, s.Cheap} {
+	for _, m := range []*model.Endpoint{&s.Model, s.Fallback, s.Reviewer, s.Cheap, s.Judge} {
 		if m == nil {
 			continue
 		}
-		if _, err := catalog.Key(*m, c.Getenv); err != nil {
+		if err := need(c, *m); m.IsWorker() && err != nil {
+			return fmt.Errorf("%w: %w", ErrNoWorker, err)
+		} else if err != nil {
 			return fmt.Errorf("%w: %w", ErrNoKey, err)
 		}
 	}

@@ -97,6 +97,8 @@ func (t *transcript) addWork(e event.Event) {
 		if call, known := t.calls[b.Result.CallID]; known && (!sendsCard(call) || b.Result.Failed) {
 			t.step(t.toolCall(call, b))
 		}
+	case event.Worked:
+		t.addWorker(b, e.Time)
 	case event.CheckStarted:
 		t.begin("Checking "+b.Check.Command, e.Time)
 	case event.CheckEnded:
@@ -122,6 +124,19 @@ func (t *transcript) addReply(reply *model.Message) {
 	t.notes, t.calls = strings.TrimSpace(reply.Text()), map[string]model.Call{}
 	for _, call := range reply.Calls() {
 		t.calls[call.ID] = unboxed(call)
+	}
+}
+
+// addWorker draws a worker's own step as it begins, since the worker may never report its end.
+func (t *transcript) addWorker(b event.Worked, at time.Time) {
+	switch {
+	case b.Call != nil:
+		t.begin(b.Call.Name+" "+subject(*b.Call), at)
+		t.step(t.toolCall(*b.Call, event.ToolEnded{}))
+	case b.Result != nil:
+		t.begin(purposes[event.Work], at)
+	case b.Text != "":
+		t.step(t.workingNotes(b.Text))
 	}
 }
 

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/report"
 	"github.com/dogged/dogged/internal/session"
+	"github.com/dogged/dogged/internal/worker"
 )
 
 // Day is the daily limit, and how much of it is gone.
@@ -34,7 +36,10 @@ func (s *Screen) Banner(created event.SessionCreated, c event.Contract, tasks []
 	s.list("Protect", slices.Concat(c.Protect, c.Scripts), ", ")
 	s.list("Attached", attached, ", ")
 	s.spec(c, tasks)
-	if created.Settings.Model.Name != "" {
+	if m := created.Settings.Model; m.IsWorker() {
+		s.field("Worker", s.paint(plain, Model(created.Settings)))
+		s.field("", s.paint(yellow, strings.Join(worker.Caveats(m), "\n")))
+	} else if m.Name != "" {
 		s.field("Model", s.paint(plain, Model(created.Settings)))
 	}
 	s.field("Limits", fmt.Sprintf("%s; %v a day over all goals", report.LimitsOf(limits), day.Limit))
@@ -72,6 +77,12 @@ func Model(settings event.Settings) string {
 		price = fmt.Sprintf("$%v in, $%v out per million tokens", m.Price.Input, m.Price.Output)
 	}
 	text := fmt.Sprintf("%s (%s; %s window)", m.ID(), price, report.Count(m.Window))
+	if m.IsWorker() {
+		text = cmp.Or(m.Command, m.Name)
+	}
+	if settings.Judge != nil {
+		text += ", judged by " + settings.Judge.ID()
+	}
 	if settings.Fallback != nil {
 		text += ", falling back to " + settings.Fallback.ID()
 	}

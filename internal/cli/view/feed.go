@@ -94,6 +94,8 @@ func (f *Feed) printStep(body event.Body) {
 		}
 	case event.ToolEnded:
 		f.printTool(b)
+	case event.Worked:
+		f.printWork(b)
 	case event.CheckEnded:
 		f.printCheck(b)
 	case event.Compacted:
@@ -210,6 +212,20 @@ func (f *Feed) printTool(b event.ToolEnded) {
 			f.detail(p.Call.Args, 0)
 		}
 		f.detail(b.Result.Text, lines)
+	}
+}
+
+// printWork shows a worker's own step as it begins, since the worker may never report its end.
+func (f *Feed) printWork(b event.Worked) {
+	switch {
+	case b.Call != nil:
+		f.line("  ", f.paint(faint, "•"), " ", f.paint(cyan, oneLine(b.Call.Name, 20)), " ", oneLine(subject(*b.Call), f.room()))
+	case b.Result != nil && b.Result.Failed:
+		f.detail(b.Result.Text, 3)
+	case b.Result != nil:
+		f.detail(b.Result.Text, 0)
+	case b.Text != "":
+		f.line("  ", strings.TrimSpace(indent(f.wrap(f.paint(plain, b.Text), 12), "  ")))
 	}
 }
 

@@ -40,6 +40,10 @@ func (l *live) note(e event.Event) {
 		}[b.Purpose]
 	case event.ToolStarted:
 		l.step = b.Call.Name + " " + subject(b.Call)
+	case event.Worked:
+		if l.step = "thinking"; b.Call != nil {
+			l.step = b.Call.Name + " " + subject(*b.Call)
+		}
 	case event.CheckStarted:
 		l.step = "checking " + b.Check.Command
 	case event.SetupStarted:

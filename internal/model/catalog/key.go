@@ -56,6 +56,8 @@ Choose another with --model PROVIDER/NAME or DOGGED_MODEL. A server of your own 
 
   --model ollama/NAME --context-window TOKENS
   --model llamacpp/NAME
-  --model compatible/NAME --base-url http://HOST:PORT/v1`)
+  --model compatible/NAME --base-url http://HOST:PORT/v1
+
+Nor does a subscription, through its own program: --worker claude, codex, opencode or gemini.`)
 	return b.String()
 }

@@ -50,7 +50,7 @@ func (p *proof) see(body event.Body) error {
 		maps.DeleteFunc(p.wasRed, func(c event.Check, _ bool) bool { return !slices.Contains(b.Contract.Checks, c) })
 	case event.Reopened:
 		clear(p.passed)
-	case event.ToolStarted, event.ChildEnded:
+	case event.ToolStarted, event.ChildEnded, event.Worked:
 		clear(p.passed)
 		p.accepted = false
 	case event.CheckEnded:

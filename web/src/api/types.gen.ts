@@ -993,6 +993,8 @@ export declare namespace event {
     /** Cheap asks for the session's cheaper model, if it has one. */
     cheap?: boolean;
     read_only?: boolean;
+    /** Worker names one of Settings.Workers, to do the task in the place of a model. */
+    worker?: string;
     /** Background means that the parent goes on working meanwhile. */
     background?: boolean;
     /** Attempt is the id of the spec's task, if the runtime hands that out to be done in a worktree. */
@@ -1104,7 +1106,8 @@ export declare namespace event {
     | event.Vetted
     | event.Waiting
     | event.WarmUpSkipped
-    | event.Woken;
+    | event.Woken
+    | event.Worked;
 
   /** File is a path and a word on what happened to it. */
   interface File {
@@ -1361,6 +1364,9 @@ export declare namespace event {
     outside?: event.Source;
   }
 
+  /** Phase is how far a worker has come with what it was last told. */
+  type Phase = "working" | "calling" | "finished";
+
   /** Plan is what a person approves before anything is changed. Markdown is written from the other fields, so what is read is what becomes a goal. */
   interface Plan {
     title: string;
@@ -1517,6 +1523,10 @@ export declare namespace event {
     reviewer?: model.Endpoint;
     /** Cheap is the model that a sub-agent may be given instead. */
     cheap?: model.Endpoint;
+    /** Judge is the model that judges a worker's work, if the worker is not to. */
+    judge?: model.Endpoint;
+    /** Workers are those that a sub-agent may be given instead of the model. */
+    workers?: model.Endpoint[];
     /** Unattended means that what would need a person is denied instead. */
     unattended?: boolean;
     /** KeepHistory means that a long history is not compacted when the session goes idle. */
@@ -1672,6 +1682,16 @@ export declare namespace event {
     doubtful?: boolean;
   }
 
+  /** Thread is a worker's own conversation, which stands for the history. */
+  interface Thread {
+    model: string;
+    /** the worker's name for it, once that is known */
+    id?: string;
+    phase: event.Phase;
+    /** Counted is how much of the worker's running total has been charged. */
+    counted?: event.Spend;
+  }
+
   /** Told appends the runtime's words to the history, exactly as they are sent. */
   interface Told extends event.header {
     type: "told";
@@ -1755,6 +1775,16 @@ export declare namespace event {
     reason: string;
   }
 
+  /** Worked is something that a worker did by itself in the course of one model call. It is for people to read, and adds nothing to the history. One field is set. */
+  interface Worked extends event.header {
+    type: "worked";
+    thread?: event.Thread;
+    text?: string;
+    /** of one of its own tools */
+    call?: model.Call;
+    result?: model.Result;
+  }
+
   /** header is the part of the JSON that all events share. */
   interface header {
     type: string;
@@ -1801,6 +1831,8 @@ export declare namespace model {
     max_output: number;
     /** nil if unknown, which is not free */
     price?: model.Price;
+    /** Command is the shell command of a worker that Dogged does not know by name. */
+    command?: string;
     cache?: model.Caching;
   }
 
@@ -1906,7 +1938,7 @@ export declare namespace model {
   }
 
   /** Wire is a protocol for calling a model. */
-  type Wire = "messages" | "responses" | "chat";
+  type Wire = "messages" | "responses" | "chat" | "worker";
 }
 
 export declare namespace report {
