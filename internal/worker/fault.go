@@ -28,6 +28,7 @@ const quotaNotice = `(hit|reached|exceeded) your [\w' -]{0,30}limit|(usage|hour|
 
 // faultOf classifies the words with which a program has failed.
 func faultOf(message string) model.Fault {
+	message = strings.ReplaceAll(message, "not your usage limit", "429")
 	for _, kind := range []struct {
 		fault   model.Fault
 		pattern string
