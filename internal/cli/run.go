@@ -146,7 +146,8 @@ func (a *app) dryRun(settings event.Settings, goal session.SetGoal) error {
 	if _, err := contract.Complete(c, &goal.Contract); err != nil {
 		return err
 	}
-	verdict := fitness.Read(c, goal.Contract, goal.Limits, settings).Verdict("")
+	tasks := cmp.Or(goal.Contract.Spec, &event.Spec{}).Tasks
+	verdict := fitness.Read(c, goal.Contract, tasks, goal.Limits, settings).Verdict("")
 	if spec := goal.Contract.Spec; spec != nil {
 		spec.Commit = spec.Commit && repo.Holds(a.dir)
 	}

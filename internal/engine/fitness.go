@@ -19,9 +19,13 @@ func (d *Driver) assess(ctx context.Context) error {
 			return nil
 		}
 	}
-	facts := fitness.Read(d.computer, g.Contract, g.Limits, d.state.Settings)
+	tasks := make([]event.Task, len(g.Tasks.List))
+	for i, t := range g.Tasks.List {
+		tasks[i] = t.Task
+	}
+	facts := fitness.Read(d.computer, g.Contract, tasks, g.Limits, d.state.Settings)
 	facts.Trial = &fitness.Trial{Checks: g.Checks, FirstRuns: a.FirstRuns}
-	if facts.Trial.Unheld, facts.Trial.SnapshotFailure = d.workspace().Unheld(ctx); ctx.Err() != nil {
+	if facts.Trial.Unheld, facts.Trial.SnapshotFailure = d.workspace().Unheld(ctx, facts.Paths()); ctx.Err() != nil {
 		return ctx.Err()
 	}
 	if verdict := facts.Verdict(a.Opinion); !a.Wanted && fitness.OpinionMatters(verdict) {

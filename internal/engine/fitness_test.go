@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,6 +37,23 @@ func TestAnOrdinaryGoalIsWeighedByFactsAlone(t *testing.T) {
 	r.wantIn(report.FitnessMarkdown(*r.state().Assessment.Verdict), "5 of 5", "except rows.db, .env, but")
 	if n := r.calls(event.Opinion) + len(logged[event.ChecksDoubted](r)); n > 0 {
 		t.Errorf("the verdict took %d steps", n)
+	}
+}
+
+func TestANamedFileIsLookedAtInALargeFolder(t *testing.T) {
+	for objective, want := range map[string]string{"Dedupe z/rows.db.": "do not hold z/rows.db", "Fix it.": "all but ignored and huge"} {
+		r := newRig(t, model.Chat, func(*modeltest.Request) modeltest.Reply { return giveUp() })
+		for i := range 600 {
+			r.write(fmt.Sprint("file", i), "")
+		}
+		r.must(os.Mkdir(filepath.Join(r.dir, "z"), 0o755))
+		r.write("z/rows.db", "")
+		r.must(os.Truncate(filepath.Join(r.dir, "z/rows.db"), workspace.MaxStoredSize+1))
+		goal := goalOf("false")
+		goal.Contract.Objective = objective
+		r.start(goal)
+		r.drive()
+		r.wantIn(report.FitnessMarkdown(*r.state().Assessment.Verdict), want)
 	}
 }
 

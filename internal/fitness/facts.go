@@ -15,15 +15,20 @@ import (
 	"github.com/dogged/dogged/internal/workspace"
 )
 
-// rerunTime is how long the checks that are run a second time may have taken together.
-const rerunTime = 250 * time.Millisecond
+const (
+	// rerunTime is how long the checks that are run a second time may have taken together.
+	rerunTime = 250 * time.Millisecond
+	// maxChecks bounds how many checks of a long task list are read.
+	maxChecks = 200
+)
 
 // Facts is what is known of a goal before its work begins.
 type Facts struct {
 	Contract event.Contract
 	Limits   event.Limits
 	Settings event.Settings
-	Tasks    int // that are still to do
+	Tasks    int      // that are still to do
+	Checks   []string // the goal's, and then its tasks'
 
 	Hosts     []string // outside, that the checks contact
 	Outward   string   // what a command of the goal's does for good
@@ -35,7 +40,7 @@ type Facts struct {
 
 // Trial is what only running the checks and listing the workspace can tell.
 type Trial struct {
-	Checks    []session.Check
+	Checks    []session.Check    // of a task list, those of its first task
 	FirstRuns []event.CheckEnded // of those that ran twice
 	Unheld    workspace.Unheld
 	// SnapshotFailure is why there can be no snapshot.
@@ -43,20 +48,38 @@ type Trial struct {
 }
 
 // Read gathers the facts that the goal's text and the project's files give.
-func Read(files computer.Files, c event.Contract, limits event.Limits, settings event.Settings) Facts {
+func Read(files computer.Files, c event.Contract, tasks []event.Task, limits event.Limits, settings event.Settings) Facts {
 	f := Facts{Contract: c, Limits: limits, Settings: settings}
-	commands := codeSpans(c.Objective)
 	for _, spec := range c.Checks {
-		conduct := check.ConductOf(files, spec.Command)
+		f.Checks = append(f.Checks, spec.Command)
+	}
+	for _, t := range tasks {
+		f.addTask(t)
+	}
+	commands := codeSpans(c.Objective)
+	for _, command := range f.Checks {
+		conduct := check.ConductOf(files, command)
 		f.Hosts, commands = append(f.Hosts, conduct.Hosts...), append(commands, conduct.Commands...)
 	}
 	for _, command := range commands {
 		f.Outward = cmp.Or(f.Outward, guard.Rules{}.Examine(command).Outward)
 	}
-	if len(c.Checks) == 0 {
+	if len(f.Checks) == 0 {
 		f.Suggested = Suggest(files)
 	}
 	return f
+}
+
+func (f *Facts) addTask(t event.Task) {
+	if t.Done {
+		return
+	}
+	f.Tasks++
+	for _, command := range t.Checks {
+		if len(f.Checks) < maxChecks && !slices.Contains(f.Checks, command) {
+			f.Checks = append(f.Checks, command)
+		}
+	}
 }
 
 // codeSpans returns the objective's `commands`, but for those that it forbids.
@@ -86,6 +109,21 @@ func WorthRerunning(files computer.Files, checks []session.Check) (again []event
 	return again
 }
 
+// Paths lists the paths that the scope or the objective names. A wildcard that happens to cover one does not.
+func (f Facts) Paths() (paths []string) {
+	const most = 100
+	for _, glob := range f.Contract.Scope {
+		paths = append(paths, strings.TrimPrefix(glob, "./"))
+	}
+	for word := range strings.FieldsSeq(f.Contract.Objective) {
+		word = strings.TrimRight(strings.Trim(word, "`\"'(),:;"), ".")
+		if strings.ContainsAny(word, "./") && len(paths) < most { // so that "build" is a verb
+			paths = append(paths, strings.TrimPrefix(word, "./"))
+		}
+	}
+	return paths
+}
+
 // outsideHosts are those that the checks name, and those that they were kept from.
 func (f Facts) outsideHosts() []string {
 	hosts := slices.Clone(f.Hosts)
@@ -102,7 +140,7 @@ func (f Facts) outsideHosts() []string {
 // unmet reports whether a check marks the finish line, by failing. A dry run assumes it of any check.
 func (f Facts) unmet() bool {
 	if f.Trial == nil {
-		return len(f.Contract.Checks) > 0
+		return len(f.Checks) > 0
 	}
 	return slices.ContainsFunc(f.Trial.Checks, func(c session.Check) bool { return c.FailedAtStart })
 }

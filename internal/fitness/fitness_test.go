@@ -13,7 +13,6 @@ import (
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/fitness"
 	"github.com/dogged/dogged/internal/session"
-	"github.com/dogged/dogged/internal/workspace"
 )
 
 type files = map[string]string
@@ -41,22 +40,22 @@ func failing(command string) session.Check {
 
 // outline is a letter for each point, then any poor fits, "warned" and "asks".
 func outline(v event.Fitness) string {
-	var text string
+	var text strings.Builder
 	for _, p := range v.Points {
-		text += string(p.Holds[:1])
+		text.WriteByte(p.Holds[0])
 	}
 	for _, advice := range v.Advice {
 		if advice.PoorFit != "" {
-			text += " " + string(advice.PoorFit)
+			text.WriteString(" " + string(advice.PoorFit))
 		}
 	}
 	if v.Warning != "" {
-		text += " warned"
+		text.WriteString(" warned")
 	}
 	if fitness.OpinionMatters(v) {
-		text += " asks"
+		text.WriteString(" asks")
 	}
-	return text
+	return text.String()
 }
 
 func TestVerdicts(t *testing.T) {
@@ -74,6 +73,7 @@ func TestVerdicts(t *testing.T) {
 	dir := folder(t, files{"smoke.sh": "curl -fsS -o page.html https://status.example.com/$1\n", "ship.sh": "make && git push\n"})
 	for _, test := range []struct {
 		objective, check string
+		tasks            []event.Task
 		change           func(facts)
 		opinion          string
 		want, says       string
@@ -94,7 +94,9 @@ func TestVerdicts(t *testing.T) {
 		{objective: "describe the parser", opinion: `{"objective":{"answer":"upkeep","reason":"r"},"steps":{"answer":"small","reason":"r"}}`, want: "nnnyy upkeep small_job warned"},
 		{objective: "describe the parser", opinion: `{"objective":"yes"`, want: "unuyy warned asks"},
 		{objective: "describe the parser", change: unguarded, want: "unuyn warned"},
-		{objective: "describe the parser", change: func(f facts) { f.Tasks = 3 }, want: "ynyyy"},
+		{objective: "describe the parser", tasks: []event.Task{{}, {}, {Done: true}}, want: "ynyyy", says: "2 tasks"},
+		{objective: "describe the parser", tasks: []event.Task{{}, {Checks: []string{"make"}}}, want: "yuyyy", says: "only later"},
+		{objective: "describe the parser", tasks: []event.Task{{}, {Checks: []string{"./smoke.sh"}}}, want: "ynyyy outside_service"},
 		{objective: "make it beautiful", opinion: agrees, want: "nnyyy no_finish_line warned"},
 		{objective: "improve the code", want: "nnuyy no_finish_line warned"},
 		{objective: "keep the dependencies up to date", check: "make", want: "nyyyy upkeep"},
@@ -108,7 +110,7 @@ func TestVerdicts(t *testing.T) {
 		{objective: "fix it", check: "sh ship.sh", want: "yyyny"},
 		{objective: "fix it, and run `npm publish`", check: "make", change: unguarded, want: "yyynn warned"},
 		{objective: "fix it, but never run `npm publish`", check: "make", want: "yyyyy"},
-		{objective: "fix it", check: "make", change: func(f facts) { f.Trial.SnapshotFailure = workspace.ErrTooLarge }, want: "yyyny"},
+		{objective: "fix it", check: "make", change: func(f facts) { f.Trial.SnapshotFailure = os.ErrPermission }, want: "yyyny"},
 		{objective: "fix the build", check: "make", change: func(f facts) { f.Trial.Unheld.Ignored = []string{"build"} }, want: "yyyyy", says: "except build"},
 		{objective: "dedupe data/rows.db.", check: "make", change: func(f facts) { f.Trial.Unheld.Huge = []string{"data/rows.db"} }, want: "yyyny"},
 		{objective: "fix it", check: "make", change: func(f facts) { f.Trial.Unheld.Ignored, f.Contract.Scope = []string{"data"}, []string{"data/**"} }, want: "yyyny"},
@@ -117,7 +119,7 @@ func TestVerdicts(t *testing.T) {
 		if test.check != "" {
 			c.Checks, trial.Checks = []event.Check{{Command: test.check}}, []session.Check{failing(test.check)}
 		}
-		f := fitness.Read(dir, c, event.Limits{Tokens: 1000}, event.Settings{Computer: event.Sandbox})
+		f := fitness.Read(dir, c, test.tasks, event.Limits{Tokens: 1000}, event.Settings{Computer: event.Sandbox})
 		if f.Trial = trial; test.change != nil {
 			test.change(&f)
 		}

@@ -51,11 +51,12 @@ func poorFit(kind event.PoorFit) event.Advice {
 }
 
 func (f Facts) objective(w wording) finding {
-	criteria := len(f.Contract.Criteria) + f.Tasks
 	switch {
-	case w.upkeep != "" && f.Tasks == 0:
+	case f.Tasks > 0:
+		return yes("its tasks say when it is done")
+	case w.upkeep != "":
 		return no(poorFit(event.Upkeep), "%q asks for upkeep, which has no end", w.upkeep)
-	case criteria > 0:
+	case len(f.Contract.Criteria) > 0:
 		return yes("its criteria say when it is done")
 	case w.taste != "" && !f.hasMetric():
 		return no(poorFit(event.NoFinishLine), "%q is a matter of taste", w.taste)
@@ -71,7 +72,7 @@ func (f Facts) objective(w wording) finding {
 }
 
 func (f Facts) verification() finding {
-	if len(f.Contract.Checks) == 0 {
+	if len(f.Checks) == 0 {
 		return no(advise("Add a --check that fails now, and passes once the work is done."), "there is no check, so a judge decides")
 	}
 	if hosts := f.outsideHosts(); len(hosts) > 0 {
@@ -86,6 +87,10 @@ func (f Facts) verification() finding {
 		}
 	}
 	switch twice := len(f.Trial.FirstRuns); {
+	case !f.unmet() && len(f.Trial.Checks) < len(f.Checks):
+		return unknown("some checks run only later, with their tasks or at the end")
+	case !f.unmet() && f.Tasks > 0:
+		return no(advise("A task with a check of its own needs less of the judge."), "the checks pass already, so a judge decides each task")
 	case !f.unmet():
 		return no(advise("Add a --check that fails until the work is done."), "the checks pass already, so a judge decides")
 	case twice == len(f.Trial.Checks):
@@ -122,12 +127,16 @@ func (f Facts) steps(w wording) finding {
 	switch {
 	case f.Tasks > 1:
 		return yes("it has %d tasks", f.Tasks)
+	case f.Contract.Spec != nil && f.Contract.Spec.Prose:
+		return yes("it will be split into tasks, for your approval")
 	case f.hasMetric():
 		return yes("the metric shows each step's progress")
 	case w.small != "":
 		return no(poorFit(event.SmallJob), "%q is a single small step", w.small)
 	case f.unmet():
 		return yes("each round can start from what still fails")
+	case f.Tasks == 1:
+		return yes("one task is left")
 	case len(f.Contract.Criteria) > 1:
 		return yes("its %d criteria can be met one by one", len(f.Contract.Criteria))
 	default:
@@ -147,30 +156,20 @@ func (f Facts) reversible(w wording) finding {
 	case f.Trial.SnapshotFailure != nil:
 		return no(event.Advice{}, "there can be no snapshot: %v", f.Trial.SnapshotFailure)
 	}
-	unheld := slices.Concat(f.Trial.Unheld.Huge, f.Trial.Unheld.Ignored)
-	if atStake := slices.DeleteFunc(slices.Clone(unheld), func(path string) bool { return !f.aimsAt(path) }); len(atStake) > 0 {
+	unheld, named := slices.Concat(f.Trial.Unheld.Huge, f.Trial.Unheld.Ignored), f.Paths()
+	if atStake := slices.DeleteFunc(slices.Clone(unheld), func(path string) bool { return !workspace.LeadsTo(path, named) }); len(atStake) > 0 {
 		return no(advise("Copy those files first."), "snapshots do not hold %s, being ignored or over %d MiB", some(atStake), workspace.MaxStoredSize>>20)
 	}
 	reason := "undo restores the folder"
-	if len(unheld) > 0 {
+	if f.Trial.Unheld.Partial {
+		reason = "work begins only after a snapshot, and undo restores all but ignored and huge files"
+	} else if len(unheld) > 0 {
 		reason += ", except " + some(unheld)
 	}
 	if f.Settings.Computer == event.Host {
 		reason += ", but nothing else on the host"
 	}
 	return yes("%s", reason)
-}
-
-// aimsAt reports whether the scope or the objective names a path. A wildcard that happens to cover it does not.
-func (f Facts) aimsAt(path string) bool {
-	under := func(named string) bool {
-		named = strings.TrimPrefix(named, "./")
-		return named == path || strings.HasPrefix(named, path+"/")
-	}
-	return slices.ContainsFunc(f.Contract.Scope, under) || slices.ContainsFunc(strings.Fields(f.Contract.Objective), func(word string) bool {
-		word = strings.TrimRight(strings.Trim(word, "`\"'(),:;"), ".")
-		return strings.ContainsAny(word, "./") && under(word) // so that "build" is a verb
-	})
 }
 
 func (f Facts) risk() finding {

@@ -58,7 +58,7 @@ func (s *State) applyToAssessment(body event.Body) {
 // assess returns the next step toward the verdict, or nil if none is due. A model is asked at most once.
 func (s *State) assess() Action {
 	a := s.Assessment
-	if !a.Due {
+	if !a.Due || s.Goal.Splitting() { // whose tasks, once approved, edit it
 		return nil
 	}
 	if !a.Wanted || a.Tried {

@@ -200,6 +200,9 @@ func (s *State) nextForTasks() Action {
 		return stop(event.Blocked, ts.List.whyUnfinished())
 	}
 	if attempts := s.startAttempts(ready); attempts != nil {
+		if action := s.assess(); action != nil { // there may never be a round
+			return action
+		}
 		return record(attempts...)
 	}
 	next := ready[max(0, slices.IndexFunc(ready, ts.hasAttempt))]

@@ -30,23 +30,17 @@ type lister struct {
 }
 
 // list returns the files of the next snapshot, sorted by path. It reads none of
-// them, so a folder that is too large is refused quickly. leftOut, if set, is told of what is ignored.
-func (w *Workspace) list(ctx context.Context, previous *snapshot, leftOut func(string, fs.DirEntry)) ([]listed, error) {
+// them, so a folder that is too large is refused quickly.
+func (w *Workspace) list(ctx context.Context, previous *snapshot) ([]listed, error) {
 	l := &lister{Workspace: w, previous: previous}
 	excluded := w.excludedFolders()
 	var ruleFiles []string
 	err := walk.Files(ctx, w.files, walk.Options{
-		Keep: func(name string, e fs.DirEntry) bool {
-			keep := l.keepIgnored(name, e)
-			if !keep && leftOut != nil {
-				leftOut(name, e)
-			}
-			return keep
-		},
+		Keep:    l.keepIgnored,
 		Skip:    func(dir string) bool { return slices.Contains(excluded, dir) },
 		OnRules: func(file string) { ruleFiles = append(ruleFiles, file) },
 	}, func(name string, e fs.DirEntry) error {
-		if info, err := e.Info(); err == nil && !slices.Contains(excluded, name) { // or it has vanished
+		if info, err := e.Info(); err == nil { // or it has vanished
 			l.add(name, info)
 		}
 		return l.checkLimits()

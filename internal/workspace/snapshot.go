@@ -23,7 +23,7 @@ func (w *Workspace) Snapshot(ctx context.Context, previous ID) (ID, error) {
 	if err != nil {
 		return "", err
 	}
-	files, err := w.list(ctx, prev, nil)
+	files, err := w.list(ctx, prev)
 	if err != nil {
 		return "", err
 	}
