@@ -93,7 +93,7 @@ func printSettings(kind string, entries, remembered []string) int {
 
 func (a *app) trustCommand() *cobra.Command {
 	var revoke bool
-	command := a.localCommand("trust", "Use this folder's own settings and connectors, until they change", cobra.NoArgs, func([]string) error {
+	command := a.localCommand("trust", "Use this folder's own settings, hooks and connectors, until they change", cobra.NoArgs, func([]string) error {
 		if !revoke {
 			return a.trust()
 		}
@@ -121,6 +121,9 @@ func (a *app) trust() error {
 	}
 	for _, f := range files {
 		fmt.Printf("Trusted %s, until it changes.\n", f.Name)
+	}
+	if _, err := a.printHooks(); err != nil {
+		return err
 	}
 	hub, err := setup.Connectors(a.config)
 	if err != nil {

@@ -56,7 +56,7 @@ type Config struct {
 // Load reads the file in the home folder, if there is one. Flags holds those
 // that were given, by name without the dashes in front.
 func Load(getenv func(string) string, flags map[string]string) (*Config, error) {
-	home, err := findHome(getenv)
+	home, err := FindHome(getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +132,8 @@ func Parse[T any](s Setting, fallback T, parse func(string) (T, error)) (T, erro
 	return value, nil
 }
 
-func findHome(getenv func(string) string) (string, error) {
+// FindHome names the folder of all data, and reads no file.
+func FindHome(getenv func(string) string) (string, error) {
 	if home := getenv("DOGGED_HOME"); home != "" {
 		return filepath.Abs(home)
 	}

@@ -39,6 +39,7 @@ type Driver struct {
 	openedAt   int64    // the Seq at which it was
 	builtIn    []string // and the project's settings then
 	gate       Gate
+	hooks      hookList
 	brood      brood
 
 	kitsForGroup bool
@@ -141,7 +142,7 @@ func (d *Driver) next(ctx context.Context, onlyTidy bool) (session.Action, error
 	if onlyTidy {
 		return d.state.Tidy(d.engine.Now()), nil
 	}
-	return d.state.Next(d.engine.Now()), nil
+	return d.hooked(ctx, d.state.Next(d.engine.Now()))
 }
 
 func (d *Driver) perform(ctx context.Context, action session.Action) error {
@@ -173,6 +174,8 @@ func (d *Driver) perform(ctx context.Context, action session.Action) error {
 		return d.callModel(ctx, a)
 	case session.RunTools:
 		return d.runTools(ctx, a)
+	case session.RunHooks:
+		return d.runHooks(ctx, a)
 	case session.RunCheck:
 		return d.runCheck(ctx, a)
 	case session.RunSetup:
@@ -217,7 +220,7 @@ func (d *Driver) handOff(a session.HandOff) {
 }
 
 func (d *Driver) recover(ctx context.Context, a session.Recover) error {
-	if err := d.openComputer(ctx); err != nil {
+	if err := cmp.Or(d.endLostHooks(ctx), d.openComputer(ctx)); err != nil {
 		return err
 	}
 	d.decide(event.Runtime, a.Events...)

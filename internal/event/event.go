@@ -64,6 +64,7 @@ var bodies = byName(
 	Delegated{}, ChildStarted{}, ChildrenDismissed{}, ChildEnded{}, Assigned{},
 	Told{}, CallStarted{}, CallEnded{}, CallFailed{}, ToolStarted{}, ToolEnded{},
 	Worked{},
+	HooksStarted{}, HooksEnded{},
 	Typed{}, WarmUpSkipped{}, CacheMissed{},
 	ReviewRequested{}, Reviewed{}, Forgone{}, SetupSet{}, SetupStarted{}, SetupRan{},
 	ChecksDoubted{}, OpinionWanted{}, Assessed{}, PlanDrafted{}, SpecSaved{},

@@ -18,7 +18,7 @@ type ConnectorFile struct {
 // Connectors reads the repository's lists, trusted or not, in the order in which they apply.
 func (p Project) Connectors() (files []ConnectorFile, err error) {
 	r, err := p.load()
-	for _, f := range p.read(ownFiles[1:]) {
+	for _, f := range p.read(ownFiles[2:]) {
 		entries, problem := p.entries(f)
 		files = append(files, ConnectorFile{Name: f.Name, Trusted: r.trusts(f), Entries: entries, Err: problem})
 	}

@@ -19,9 +19,9 @@ const (
 	maxFileBytes = 64 << 10 // more than a person would read before trusting it
 )
 
-// ownFiles are the files by which a repository can configure Dogged: its settings, and
-// then its lists of connectors.
-var ownFiles = []string{configFile, ".mcp.json", ".vscode/mcp.json", ".cursor/mcp.json", "opencode.json", "opencode.jsonc"}
+// ownFiles are the files by which a repository can configure Dogged: its settings, its
+// hooks, and then its lists of connectors.
+var ownFiles = []string{configFile, hooksFile, ".mcp.json", ".vscode/mcp.json", ".cursor/mcp.json", "opencode.json", "opencode.jsonc"}
 
 // A File is one of a repository's own configuration files, as it was read once.
 type File struct {
@@ -56,9 +56,12 @@ func (p Project) trust(files []File) error {
 }
 
 func (p Project) check(f File) (err error) {
-	if f.Name == configFile {
+	switch f.Name {
+	case configFile:
 		_, err = p.decode(f)
-	} else {
+	case hooksFile:
+		_, err = p.hooks(f)
+	default:
 		_, err = p.entries(f)
 	}
 	return err
@@ -109,7 +112,7 @@ func (p Project) trusted(r record) (files []File) {
 // files leaves out the lists that name no connector, since those configure nothing.
 func (p Project) files() []File {
 	return slices.DeleteFunc(p.read(ownFiles), func(f File) bool {
-		if f.Name == configFile {
+		if f.Name == configFile || f.Name == hooksFile {
 			return false
 		}
 		entries, err := p.entries(f)

@@ -16,6 +16,7 @@ const (
 // Interrupts says what body does to an action. ForGoal is State.ForGoal as the action began.
 func Interrupts(body event.Body, action Action, forGoal bool) Interruption {
 	_, runsTools := action.(RunTools)
+	_, runsHooks := action.(RunHooks)
 	call, isCall := action.(CallModel)
 	works := call.Model.IsWorker() && call.Purpose == event.Work // it may go on for hours, and changes files
 	switch b := body.(type) {
@@ -37,6 +38,8 @@ func Interrupts(body event.Body, action Action, forGoal bool) Interruption {
 			return GoOn // a message could not be heard before there is room for it
 		case isCall && call.Purpose == event.WarmUp:
 			return GoOn // its reply would begin with the same work, and pay for it again
+		case runsHooks:
+			return GoOn // they are not run again
 		case runsTools:
 			return Yield
 		default:

@@ -138,6 +138,9 @@ func (s *State) lostSteps() []event.Body {
 			}
 		}
 	}
+	if hooks := s.lostHooks(); hooks != nil {
+		return append(events, hooks...)
+	}
 	if !lost {
 		return nil
 	}

@@ -57,6 +57,7 @@ type State struct {
 	Context Context
 	Service Service
 	Cache   Cache
+	Hooks   Hooks
 
 	Spend  event.Spend // in all
 	Errand event.Spend // outside any goal, since a person last spoke
@@ -82,6 +83,7 @@ func (s *State) Apply(e event.Event) {
 	s.Inbox.apply(e.Body, &s.Cards)
 	s.Cards.apply(e.Body)
 	s.applyToLessons(e.Body)
+	s.applyToHooks(e)
 	s.applyToSession(e)
 	s.applyToCache(e)
 	s.applyToWait(e.Body)

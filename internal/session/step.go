@@ -69,6 +69,8 @@ func (s *State) notice() event.Notice {
 		return event.Reported
 	case s.Context.Warned:
 		return event.NoSummary
+	case s.Hooks.Unsaid != nil:
+		return event.Hooked
 	case t.CutOff:
 		return event.CutOff
 	case t.Repeats.needsWarning():

@@ -30,7 +30,7 @@ const (
 
 // copied are the files and folders of a home that a backup takes as it finds them.
 // It also has the snapshots and the database, which need more care.
-var copied = []string{blobs, outputs, "agents", "projects", "vault", "config.toml", "rules.toml", "token", "users.json"}
+var copied = []string{blobs, outputs, "agents", "projects", "vault", "config.toml", "rules.toml", "hooks.json", "token", "users.json"}
 
 // Backup writes all data as one archive, which holds the sessions as they were when
 // it began. They go on working meanwhile; only Delete and Prune wait.

@@ -39,6 +39,7 @@ func (f *Feed) Add(e event.Event, show bool) {
 		f.printGoal(e.Body)
 		f.printTalk(e.Body)
 		f.printSafety(e.Body)
+		f.printHooks(e.Body)
 	}
 	f.live.note(e)
 	f.state.Apply(e)

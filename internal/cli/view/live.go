@@ -48,9 +48,11 @@ func (l *live) note(e event.Event) {
 		l.step = "checking " + b.Check.Command
 	case event.SetupStarted:
 		l.step = "setting up: " + b.Command
+	case event.HooksStarted:
+		l.step = "running hooks"
 	case event.JudgeStarted:
 		l.step = "judging"
-	case event.CallEnded, event.CallFailed, event.ToolEnded, event.CheckEnded, event.SetupRan, event.JudgeEnded:
+	case event.CallEnded, event.CallFailed, event.ToolEnded, event.CheckEnded, event.SetupRan, event.HooksEnded, event.JudgeEnded:
 		l.step = "working"
 		l.mu.Lock()
 		defer l.mu.Unlock()

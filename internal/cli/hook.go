@@ -1,0 +1,223 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/hook/install"
+	"github.com/dogged/dogged/internal/hook/loop"
+	"github.com/dogged/dogged/internal/output"
+	"github.com/dogged/dogged/internal/session"
+)
+
+func (a *app) hookCommand() *cobra.Command {
+	command := a.localCommand("hook", "Keep Claude Code or Codex going until a goal's checks pass", cobra.NoArgs, a.showLoops)
+	command.Example = "  dogged hook install claude\n" + `  dogged hook start "fix the failing tests" --check "go test ./..." --max-iterations 20`
+	status := a.localCommand("status", "Show this folder's goal for the Stop hook", cobra.NoArgs, a.showLoops)
+	a.jsonFlag(status.Flags(), "the goals as JSON")
+	command.AddCommand(
+		a.hookInstallCommand(), a.hookUninstallCommand(), a.hookStartCommand(), status, a.hookStopCommand(),
+		a.localCommand("cancel", "Let the conversation stop", cobra.NoArgs, a.cancelLoops),
+		a.localCommand("list", "List the hooks that Dogged's own sessions run in this folder", cobra.NoArgs, a.listHooks),
+	)
+	return command
+}
+
+func scopeFlag(command *cobra.Command) *string {
+	return command.Flags().String("scope", "project", "`whose` settings: project, user or, for claude, local")
+}
+
+func oneAgent(most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New("name the agent: claude or codex")
+		}
+		return cobra.MaximumNArgs(most)(command, args)
+	}
+}
+
+func (a *app) hookInstallCommand() *cobra.Command {
+	var scope *string
+	var given loopFlags
+	command := a.localCommand("install claude|codex [OBJECTIVE]", "Add the Stop hook to an agent's settings, and start a goal if one is given", oneAgent(2), func(args []string) error {
+		settings, err := install.Find(args[0], *scope, a.dir, os.Getenv)
+		if err != nil {
+			return usage(err)
+		}
+		goal, err := given.goal(args[1:])
+		if err == nil && goal != nil {
+			err = admitLoop(a.config.Home, a.dir, goal)
+		}
+		if err != nil {
+			return err
+		}
+		if err := a.installHook(settings); err != nil {
+			return err
+		}
+		if goal != nil {
+			return a.startLoop(*goal)
+		}
+		fmt.Println(`It does nothing until there is a goal: dogged hook start "OBJECTIVE" --check "COMMAND"`)
+		return nil
+	})
+	scope, given = scopeFlag(command), addLoopFlags(command.Flags())
+	return command
+}
+
+func (a *app) installHook(settings install.Settings) error {
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	var home string
+	if os.Getenv("DOGGED_HOME")+os.Getenv("XDG_DATA_HOME") != "" { // which the agent may be started without
+		home = a.config.Home
+	}
+	changed, theirCap, err := settings.Add(install.Command(program, home))
+	switch {
+	case err != nil:
+		return err
+	case changed:
+		fmt.Printf("Added the Stop hook to %s. Restart %s if it is running.\n", settings.Path, settings.Agent)
+	default:
+		fmt.Printf("The Stop hook is already in %s.\n", settings.Path)
+	}
+	if theirCap != "" && theirCap != "0" {
+		fmt.Printf("Your %s stays at %s, so Claude Code gives up after that many blocks in a row.\n", install.CapVariable, output.Clean(theirCap))
+	}
+	if settings.Agent == install.Codex {
+		fmt.Println("Codex skips a hook until you trust it: type /hooks there.")
+	}
+	return nil
+}
+
+func (a *app) hookUninstallCommand() *cobra.Command {
+	var scope *string
+	command := a.localCommand("uninstall claude|codex", "Remove the Stop hook from an agent's settings", oneAgent(1), func(args []string) error {
+		settings, err := install.Find(args[0], *scope, a.dir, os.Getenv)
+		if err != nil {
+			return usage(err)
+		}
+		removed, err := settings.Remove()
+		if err == nil && removed {
+			fmt.Printf("Removed the Stop hook from %s.\n", settings.Path)
+		} else if err == nil {
+			fmt.Printf("The Stop hook is not in %s. --scope chooses another file.\n", settings.Path)
+		}
+		return err
+	})
+	scope = scopeFlag(command)
+	return command
+}
+
+func (a *app) hookStartCommand() *cobra.Command {
+	var given loopFlags
+	command := a.localCommand("start [OBJECTIVE]", "Set the goal for the next conversation that stops in this folder", cobra.ArbitraryArgs, func(args []string) error {
+		goal, err := given.goal(args)
+		if err != nil {
+			return err
+		} else if goal == nil {
+			return usage(errNoEnd)
+		}
+		if err := admitLoop(a.config.Home, a.dir, goal); err != nil {
+			return err
+		}
+		return a.startLoop(*goal)
+	})
+	given = addLoopFlags(command.Flags())
+	return command
+}
+
+func (a *app) startLoop(goal loop.Goal) error {
+	l, err := loop.Open(a.config.Home).Start(a.dir, goal)
+	if err == nil {
+		printLoop(l)
+		fmt.Println("Now give your agent the task. `dogged hook cancel` lets it stop.")
+	}
+	return err
+}
+
+func (a *app) showLoops([]string) error {
+	loops, err := loop.Open(a.config.Home).List(a.dir)
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		return printJSON(append([]*loop.Loop{}, loops...))
+	case len(loops) == 0:
+		fmt.Println("The Stop hook has no goal in this folder. `dogged hook start` sets one.")
+	}
+	for _, l := range loops {
+		printLoop(l)
+	}
+	return nil
+}
+
+func printLoop(l *loop.Loop) {
+	field := func(name, text string) { fmt.Printf("%-13s %s\n", name, output.Clean(text)) }
+	field("Goal", l.Contract.Objective)
+	if l.State == event.Active {
+		field("State", "active, in "+l.Round())
+	} else {
+		field("State", string(l.State)+": "+l.Reason)
+	}
+	for i, check := range l.Contract.Checks {
+		switch {
+		case i >= len(l.Checks):
+			field("Check", check.Command)
+		case l.Checks[i].Passed:
+			field("Check", check.Command+"  (passes)")
+		default:
+			field("Check", check.Command+"  (fails: "+session.Failure(l.Checks[i].CheckEnded)+")")
+		}
+	}
+	if l.Promise != "" {
+		field("Promise", "<promise>"+l.Promise+"</promise>")
+	}
+	if l.Conversation != "" {
+		field("Conversation", l.Conversation)
+	} else if l.State == event.Active {
+		field("Conversation", "the first that stops in "+l.Dir)
+	}
+}
+
+func (a *app) cancelLoops([]string) error {
+	loops, dir := loop.Open(a.config.Home), a.dir
+	if found, _ := loops.List(dir); len(found) > 0 { // Cancel removes one that cannot be read
+		dir = found[0].Dir
+	}
+	n, err := loops.Cancel(dir)
+	if err == nil && n == 0 {
+		fmt.Println("The Stop hook has no active goal in this folder.")
+	} else if err == nil {
+		fmt.Println("Cancelled. The conversation may stop.")
+	}
+	return err
+}
+
+func (a *app) listHooks([]string) error {
+	n, err := a.printHooks()
+	if err == nil && n == 0 {
+		fmt.Printf("There are no hooks. Yours go in %s/hooks.json; a repository's .dogged/hooks.json needs `dogged trust`.\n", a.config.Home)
+	}
+	return err
+}
+
+func (a *app) printHooks() (int, error) {
+	hooks, err := a.thisProject().Hooks()
+	for _, h := range hooks {
+		on, origin := string(h.On), ""
+		if h.Matcher != "" {
+			on += "(" + h.Matcher + ")"
+		}
+		if h.Repository {
+			origin = "  (from the repository)"
+		}
+		printEntries("hook", []string{on + ": " + h.Command}, origin)
+	}
+	return len(hooks), err
+}
