@@ -30,10 +30,13 @@ func (a *Admin) Trust(path string) (api.Trust, error) {
 	mask := a.Engine.Vault.Mask
 	out := api.Trust{
 		Files: orEmpty(r.Files), Trusted: r.Trusted, Digest: r.Digest,
-		Allow: orEmpty(r.Settings.Allow), Env: orEmpty(r.Settings.Env), Setup: []string{}, Connectors: []api.ConnectorSpec{},
+		Allow: orEmpty(r.Settings.Allow), Env: orEmpty(r.Settings.Env), Setup: []string{}, Hooks: []string{}, Connectors: []api.ConnectorSpec{},
 	}
 	for _, command := range r.Settings.Setup {
 		out.Setup = append(out.Setup, mask(command))
+	}
+	for _, h := range r.Hooks {
+		out.Hooks = append(out.Hooks, mask(h.String()))
 	}
 	for _, f := range r.Connectors {
 		for _, e := range f.Entries {

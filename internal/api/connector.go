@@ -76,6 +76,7 @@ type Trust struct {
 	Allow      []string        `json:"allow"`
 	Env        []string        `json:"env"`
 	Setup      []string        `json:"setup"`
+	Hooks      []string        `json:"hooks"`
 	Connectors []ConnectorSpec `json:"connectors"`
 }
 

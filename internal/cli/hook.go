@@ -210,14 +210,11 @@ func (a *app) listHooks([]string) error {
 func (a *app) printHooks() (int, error) {
 	hooks, err := a.thisProject().Hooks()
 	for _, h := range hooks {
-		on, origin := string(h.On), ""
-		if h.Matcher != "" {
-			on += "(" + h.Matcher + ")"
-		}
+		origin := ""
 		if h.Repository {
 			origin = "  (from the repository)"
 		}
-		printEntries("hook", []string{on + ": " + h.Command}, origin)
+		printEntries("hook", []string{h.String()}, origin)
 	}
 	return len(hooks), err
 }

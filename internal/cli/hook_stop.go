@@ -59,7 +59,7 @@ func addLoopFlags(flags *pflag.FlagSet) loopFlags {
 func (f loopFlags) goal(objective []string) (*loop.Goal, error) {
 	written := f.checks()
 	written.Objective = strings.Join(objective, " ")
-	c, err := setup.EditContract(event.Contract{CheckTimeout: 10 * time.Minute}, written)
+	c, err := setup.EditContract(event.Contract{CheckTimeout: 10 * time.Minute}, written, "")
 	limited := f.set.Changed("max-iterations") || f.set.Changed("max-rounds")
 	g := &loop.Goal{Contract: c, Promise: loop.CleanPromise(*f.promise), Rounds: *f.rounds, Insists: limited && *f.rounds > 0, Conversation: *f.conversation}
 	ends := len(c.Checks) > 0 || g.Promise != "" || g.Insists

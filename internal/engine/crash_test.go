@@ -53,6 +53,24 @@ var crashScenarios = []crashScenario{
 		}),
 	},
 	{
+		name: "hooks", wire: model.Messages, want: event.Complete,
+		setUp: func(r *rig) {
+			r.hooks(`echo >>hooked; ! grep -q '"stop_hook_active":false' || exit 2`, event.BeforeTool, event.AfterTool, event.OnStop, event.OnGoalEnd)
+			r.start(goalOf("test -f effects"))
+		},
+		script: fixed(func(req *modeltest.Request) modeltest.Reply {
+			if req.Replies() == 0 || strings.Contains(req.Last(), "cut off") || strings.Contains(req.Last(), "is unknown") {
+				return effect(req, "true")
+			}
+			return claim()
+		}),
+		verify: func(r *rig) {
+			if ran, started := len(r.read("hooked")), logged[event.HooksStarted](r); ran != len(started) || started[ran-1].On != event.OnGoalEnd {
+				r.Errorf("hooks ran %d times, but the log has %v", ran, started)
+			}
+		},
+	},
+	{
 		name: "judged", wire: model.Responses, want: event.Complete,
 		setUp: func(r *rig) { r.start(goalOf("true")) },
 		script: fixed(func(req *modeltest.Request) modeltest.Reply {

@@ -24,7 +24,7 @@ type hookList struct {
 func (d *Driver) hooked(ctx context.Context, next session.Action) (session.Action, error) {
 	occasions := d.state.Occasions(next)
 	if len(occasions) > 0 && !d.hooks.known {
-		all, err := project.Open(d.engine.Store.Home(), d.state.Dir).Hooks()
+		all, err := project.Open(d.engine.Store.Home(), cmp.Or(d.state.Rights.Project, d.state.Dir)).Hooks()
 		if err != nil {
 			return nil, cmp.Or(d.commit(ctx), err) // the last step's result is not to be lost
 		}
@@ -79,7 +79,7 @@ func (d *Driver) hookInput(a session.RunHooks) hook.Input {
 	if s.Planning {
 		in.Mode = "plan"
 	}
-	if s.Role == event.Child {
+	if s.Parent != "" {
 		in.Session, in.Agent = s.Parent, s.ID
 	}
 	switch a.On {

@@ -50,7 +50,7 @@ func TestEveryCallMeetsItsHooksExceptAJudges(t *testing.T) {
 		case isJudge(req) && first:
 			return read("judged")
 		case isJudge(req):
-			return findings("met")
+			return findings("met", "met")
 		case isChild(req) && first:
 			return read("left").And(read("right"))
 		case isChild(req):

@@ -40,6 +40,14 @@ type Hook struct {
 	pattern *regexp.Regexp // nil matches every tool
 }
 
+// String says when it runs, and what.
+func (h Hook) String() string {
+	if h.Matcher == "" {
+		return fmt.Sprintf("%s: %s", h.On, h.Command)
+	}
+	return fmt.Sprintf("%s(%s): %s", h.On, h.Matcher, h.Command)
+}
+
 // Owners reads the owner's hooks.
 func Owners(home string) ([]Hook, error) {
 	path := filepath.Join(home, OwnersFile)

@@ -13,13 +13,13 @@ import (
 
 func TestParseRefusesWhatItCouldNotRun(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"hooks": `:                      "not JSON",
-		`{"Stop": []}`:                    "write it as in",
-		`{"hooks": {"Stop": {}}}`:         "write it as in",
-		`{"hooks": {"SessionStart": []}}`: "use one of",
-		`{"hooks": {"Stop": [{"command": "x"}]}}`:                              "no list of hooks",
-		`{"hooks": {"Stop": [{"hooks": [{"type": "prompt"}]}]}}`:               `use "command"`,
-		`{"hooks": {"Stop": [{"hooks": [{}]}]}}`:                               "no command",
+		`{"hooks": `:                                             "not JSON",
+		`{"Stop": []}`:                                           "write it as in",
+		`{"hooks": {"Stop": {}}}`:                                "write it as in",
+		`{"hooks": {"SessionStart": []}}`:                        "use one of",
+		`{"hooks": {"Stop": [{"command": "x"}]}}`:                "no list of hooks",
+		`{"hooks": {"Stop": [{"hooks": [{"type": "prompt"}]}]}}`: `use "command"`,
+		`{"hooks": {"Stop": [{"hooks": [{}]}]}}`:                 "no command",
 		`{"hooks": {"Stop": [{"hooks": [{"command": "x", "timeout": 1e9}]}]}}`: "in seconds",
 		`{"hooks": {"PreToolUse": [{"matcher": "(", "hooks": []}]}}`:           "regular expression",
 	} {

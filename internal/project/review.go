@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+
+	"github.com/dogged/dogged/internal/hook"
 )
 
 // ErrChanged means that the configuration is no longer the one that was reviewed.
@@ -16,6 +18,7 @@ type Review struct {
 	Trusted    bool // all of them are
 	Digest     string
 	Settings   Settings
+	Hooks      []hook.Hook
 	Connectors []ConnectorFile
 }
 
@@ -30,9 +33,12 @@ func (p Project) Review() (Review, error) {
 	for _, f := range files {
 		review.Files = append(review.Files, f.Name)
 		review.Trusted = review.Trusted && r.trusts(f)
-		if f.Name == configFile {
+		switch f.Name {
+		case configFile:
 			review.Settings, err = p.decode(f)
-		} else {
+		case hooksFile:
+			review.Hooks, err = p.hooks(f)
+		default:
 			list := ConnectorFile{Name: f.Name, Trusted: r.trusts(f)}
 			list.Entries, err = p.entries(f)
 			review.Connectors = append(review.Connectors, list)

@@ -1572,7 +1572,7 @@ components:
         address: {type: string}
     Trust:
       type: object
-      required: [files, trusted, digest, allow, env, setup, connectors]
+      required: [files, trusted, digest, allow, env, setup, hooks, connectors]
       properties:
         files: {type: array, items: {type: string}, description: "None if there is nothing to trust."}
         trusted: {type: boolean}
@@ -1580,6 +1580,7 @@ components:
         allow: {type: array, items: {type: string}}
         env: {type: array, items: {type: string}}
         setup: {type: array, items: {type: string}}
+        hooks: {type: array, items: {type: string}}
         connectors: {type: array, items: {$ref: "#/components/schemas/ConnectorSpec"}}
     ConnectorSpec:
       type: object

@@ -150,6 +150,12 @@ func (t *transcript) addMishap(body event.Body) {
 		t.say(t.problem(b.Reason))
 	case event.Stopped:
 		t.step(t.note(yellow, "Stopped."))
+	case event.HooksEnded:
+		for _, run := range b.Runs {
+			if said := cmp.Or(run.Failure, run.Shown, run.Said); said != "" {
+				t.step(t.note(yellow, "Hook: "+said))
+			}
+		}
 	case event.Recovered:
 		t.step(t.note(yellow, "Recovering from a crash."))
 	case event.ModelChanged:

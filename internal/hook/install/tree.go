@@ -84,6 +84,13 @@ func trailingComma(last hujson.Value) hujson.Extra {
 	return hujson.Extra{}
 }
 
+// endWith makes an entry the last. Any space after it would be written with a comma, which plain JSON does not allow.
+func endWith(last *hujson.Value, comma hujson.Extra) {
+	if last.AfterExtra.IsStandard() {
+		last.AfterExtra = comma
+	}
+}
+
 // literal leaves & and < readable.
 func literal(s string) hujson.Literal {
 	var quoted bytes.Buffer
@@ -111,9 +118,16 @@ func elements(v *hujson.Value) []hujson.Value {
 
 func dropElements(v *hujson.Value, unwanted func(hujson.Value) bool) (dropped bool) {
 	all := elements(v)
+	if len(all) == 0 {
+		return false
+	}
+	comma := trailingComma(all[len(all)-1])
 	kept := slices.DeleteFunc(all, unwanted)
 	if len(kept) == len(all) {
 		return false
+	}
+	if len(kept) > 0 {
+		endWith(&kept[len(kept)-1], comma)
 	}
 	v.Value.(*hujson.Array).Elements = kept
 	return true
@@ -123,8 +137,11 @@ func dropElements(v *hujson.Value, unwanted func(hujson.Value) bool) (dropped bo
 func dropMember(root *hujson.Value, outer, name string) {
 	drop := func(v *hujson.Value, name string) (left int) {
 		o := v.Value.(*hujson.Object)
+		comma := trailingComma(o.Members[len(o.Members)-1].Value)
 		o.Members = slices.DeleteFunc(o.Members, func(m hujson.ObjectMember) bool { return text(&m.Name) == name })
-		if len(o.Members) == 0 && o.AfterExtra.IsStandard() {
+		if len(o.Members) > 0 {
+			endWith(&o.Members[len(o.Members)-1].Value, comma)
+		} else if o.AfterExtra.IsStandard() {
 			o.AfterExtra = nil
 		}
 		return len(o.Members) + len(o.AfterExtra)

@@ -627,6 +627,7 @@ export declare namespace api {
     allow: string[];
     env: string[];
     setup: string[];
+    hooks: string[];
     connectors: api.ConnectorSpec[];
   }
 
@@ -1061,6 +1062,8 @@ export declare namespace event {
     | event.GoalSet
     | event.GoalStopped
     | event.HistoryKept
+    | event.HooksEnded
+    | event.HooksStarted
     | event.Hosted
     | event.JudgeEnded
     | event.JudgeStarted
@@ -1207,6 +1210,48 @@ export declare namespace event {
   /** Holds is the answer on a point. */
   type Holds = "yes" | "no" | "unknown";
 
+  /** Hook is a command that the owner, or a repository that they trust, has run on some occasion. */
+  interface Hook {
+    command: string;
+    /** so it runs in the session's computer */
+    repository?: boolean;
+  }
+
+  /** HookRun is one hook's answer. */
+  interface HookRun {
+    hook: event.Hook;
+    blocks?: boolean;
+    /** for the model */
+    said?: string;
+    /** for people */
+    shown?: string;
+    /** which blocks nothing */
+    failure?: string;
+    /** Cut means that a stop or a crash ended it, so its answer is unknown. */
+    cut?: boolean;
+  }
+
+  /** HooksEnded is what they answered. */
+  interface HooksEnded extends event.header {
+    type: "hooks_ended";
+    on: event.Occasion;
+    runs: event.HookRun[];
+    /** Held means that the turn, which was about to end, goes on. */
+    held?: boolean;
+    /** Overruled is why it ends although a hook blocked that. */
+    overruled?: string;
+    took_ns: number;
+  }
+
+  /** HooksStarted is the intent to run all the hooks of one occasion, side by side. */
+  interface HooksStarted extends event.header {
+    type: "hooks_started";
+    on: event.Occasion;
+    /** the id of the tool call, if it is about one */
+    call?: string;
+    hooks: event.Hook[];
+  }
+
   /** Hosted hands a session to the server. */
   interface Hosted extends event.header {
     type: "hosted";
@@ -1331,13 +1376,16 @@ export declare namespace event {
   type Moment = "before_work" | "after_work" | "after_undo" | "aside";
 
   /** Notice says why the model is told something in the middle of a turn. */
-  type Notice = "mode_changed" | "awake" | "goal_changed" | "files_undone" | "repeating" | "cut_off" | "summarise" | "reported" | "no_summary" | "objected";
+  type Notice = "hooked" | "mode_changed" | "awake" | "goal_changed" | "files_undone" | "repeating" | "cut_off" | "summarise" | "reported" | "no_summary" | "objected";
 
   /** Notified is the intent to alert the owner to a pending card. It is never repeated. */
   interface Notified extends event.header {
     type: "notified";
     card: string;
   }
+
+  /** Occasion is when a hook runs. The names are Claude Code's, where it has one. */
+  type Occasion = "PreToolUse" | "PostToolUse" | "Stop" | "GoalEnd";
 
   /** OpinionWanted has a model weigh the points of a goal's fitness that facts leave open. */
   interface OpinionWanted extends event.header {

@@ -24,7 +24,7 @@ export function Trust({ dir, onTrusted, onClose }: { dir: string; onTrusted: () 
   return (
     <Dialog title={t("trustTitle")} action={t("trust")} disabled={!loaded.data} onSubmit={trust} onClose={onClose}>
       <Await loaded={loaded}>
-        {({ files, connectors, setup, allow, env }) => (
+        {({ files, connectors, setup, hooks, allow, env }) => (
           <>
             <p class="muted small">{t("trustAbout", { files: files.join(", ") })}</p>
             {connectors.map(({ name, file, text }) => (
@@ -32,6 +32,7 @@ export function Trust({ dir, onTrusted, onClose }: { dir: string; onTrusted: () 
             ))}
             {connectors.some(({ text }) => text.includes("***")) && <p class="muted small">{t("hidden")}</p>}
             <Exhibit title={t("setup")} lines={setup} />
+            <Exhibit title={t("hooks")} lines={hooks} />
             <Exhibit title={t("allow")} lines={allow} />
             <Exhibit title={t("passed")} lines={env} />
           </>

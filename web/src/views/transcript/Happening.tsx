@@ -10,6 +10,7 @@ import { Terms } from "../goal/Terms";
 import { usePlace } from "../session/place";
 import { Message } from "./Message";
 import { t } from "./messages";
+import { hookWords } from "./transcript";
 
 const orders = {
   goal_edited: "edit",
@@ -93,6 +94,8 @@ export function Happening({ event: e }: { event: event.Event }) {
       );
     case "woken":
       return <Note icon="bell" text={t("woken", e)} />;
+    case "hooks_ended":
+      return <Note icon="shield" text={t("hook", { said: e.runs.map(hookWords).filter(Boolean).join(" · ") })} />;
     case "forgone":
       return <Note icon="shield" text={t("forgone", e)} />;
     default: {

@@ -14,6 +14,9 @@ export type Entry = { seq: number } & (
   | { kind: "event"; event: event.Event }
 );
 
+/** What a hook had to say, if anything. */
+export const hookWords = (run: event.HookRun) => run.failure || run.shown || run.said;
+
 export interface ToolEntry {
   kind: "tool";
   call: Call;
@@ -267,6 +270,9 @@ export class Transcript {
     switch (e.type) {
       case "history_kept":
         if (e.asked) this.push({ kind: "event", seq: e.seq, event: e });
+        break;
+      case "hooks_ended":
+        if (e.runs.some(hookWords)) this.push({ kind: "event", seq: e.seq, event: e });
         break;
       case "learned":
         this.lessons.push(this.push({ kind: "event", seq: e.seq, event: e }));
