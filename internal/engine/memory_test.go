@@ -59,7 +59,7 @@ func TestFactsAndRulesAreKeptAndAnEditKeepsTheCache(t *testing.T) {
 	r, heard := memoryRig(t,
 		callMemory("remember", "kind", "fact", "text", "Likes tea."), callMemory("remember", "kind", "rule", "text", "No meetings on Fridays."),
 		modeltest.Say("Noted."), modeltest.Say("Yes."))
-	r.hearFrom(session.Owner, "Hello.")
+	r.hearFrom(session.Owner, "Hello. No meetings on Fridays.")
 	if rules, err := guard.LoadRules(r.engine.Store.Home()); err != nil || strings.Join(rules.Notes, "|") != "No meetings on Fridays." {
 		t.Errorf("the rules are %+v, %v", rules, err)
 	}
