@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/dogged/dogged/internal/event"
-	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/tool"
 )
 
@@ -103,13 +102,7 @@ type budget struct {
 	planning   bool
 	turn, step *account // whose they are; nil if there is none
 	loans      []loan
-}
-
-// loan is what a sub-agent may spend. It has no session until it starts.
-type loan struct {
-	from    *account
-	session string
-	most    event.Spend
+	lending    bool // the last event may be followed by another loan of the same call
 }
 
 type account struct {
@@ -147,33 +140,6 @@ func (g *budget) see(body event.Body) error {
 		g.step.spend = g.step.spend.Plus(b.Spend)
 	default:
 		return cmp.Or(g.seeLoans(body), g.seeWork(body))
-	}
-	return nil
-}
-
-func (g *budget) seeLoans(body event.Body) error {
-	find := func(session string) int {
-		return slices.IndexFunc(g.loans, func(l loan) bool { return l.session == session })
-	}
-	switch b := body.(type) {
-	case event.Delegated:
-		g.loans = append(g.loans, loan{from: cmp.Or(g.turn, &g.goal), most: event.Spend{USD: b.Limits.USD, Usage: model.Usage{Input: b.Limits.Tokens}}})
-	case event.ChildStarted:
-		l := &g.loans[find("")]
-		l.session, g.step = b.Session, l.from
-		return g.verify(g.step.spend)
-	case event.ChildEnded:
-		i := find(b.Session)
-		if i < 0 {
-			return fmt.Errorf("sub-agent %s reported twice", b.Session)
-		}
-		g.loans[i].from.spend = g.loans[i].from.spend.Plus(b.Spend)
-		g.loans = slices.Delete(g.loans, i, i+1)
-	case event.CallStarted, event.CheckStarted, event.Delivered, event.RoundStarted: // by when each task has started, or been dismissed
-		g.loans = slices.DeleteFunc(g.loans, func(l loan) bool { return l.session == "" })
-		if _, checks := b.(event.CheckStarted); checks && len(g.loans) > 0 {
-			return errors.New("a check ran while a sub-agent was at work")
-		}
 	}
 	return nil
 }
