@@ -1,17 +1,14 @@
 package anthropic
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"strings"
-
-	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/model/wire"
 )
 
-// request is a request's fields apart from the history. Unlike the SDK's type, it
+// request is a request's fields apart from the history. It
 // takes a tool's schema as it is, so that the cached prefix keeps its bytes.
 type request struct {
 	Model       string      `json:"model"`
@@ -85,64 +82,4 @@ func (m *messages) preamble(req *model.Request) request {
 		r.System = []system{{Type: "text", Text: req.System}}
 	}
 	return r
-}
-
-// message differs from the SDK's by ending with its content, where markers go.
-type message struct {
-	Role    model.Role                   `json:"role"`
-	Content []sdk.ContentBlockParamUnion `json:"content"`
-}
-
-// seal is the Native data of a reasoning part. One of its fields is set.
-type seal struct {
-	Signature string `json:"signature,omitempty"`
-	Redacted  string `json:"redacted,omitempty"`
-}
-
-func (*messages) Items(turn wire.Turn) []any {
-	var blocks, displaced []sdk.ContentBlockParamUnion
-	for _, r := range turn.Results {
-		block := sdk.NewToolResultBlock(r.CallID, r.Text, r.Failed)
-		for _, image := range r.Images {
-			if b := imageBlock(image); r.Failed { // a failed result may hold only text
-				displaced = append(displaced, b)
-			} else {
-				block.OfToolResult.Content = append(block.OfToolResult.Content, sdk.ToolResultBlockParamContentUnion{OfImage: b.OfImage})
-			}
-		}
-		blocks = append(blocks, block)
-	}
-	blocks = append(blocks, displaced...)
-	for _, p := range turn.Parts {
-		blocks = appendPart(blocks, p)
-	}
-	if len(blocks) == 0 {
-		return nil
-	}
-	return []any{message{Role: turn.Role, Content: blocks}}
-}
-
-func appendPart(blocks []sdk.ContentBlockParamUnion, p model.Part) []sdk.ContentBlockParamUnion {
-	switch p.Kind {
-	case model.TextPart:
-		return append(blocks, sdk.NewTextBlock(p.Text))
-	case model.ImagePart:
-		return append(blocks, imageBlock(*p.Image))
-	case model.CallPart:
-		return append(blocks, sdk.NewToolUseBlock(p.Call.ID, json.RawMessage(p.Call.Args), p.Call.Name))
-	case model.ReasoningPart:
-		var s seal
-		_ = json.Unmarshal(p.Native, &s) // reasoning without a seal is left out
-		if s.Redacted != "" {
-			return append(blocks, sdk.NewRedactedThinkingBlock(s.Redacted))
-		}
-		if s.Signature != "" {
-			return append(blocks, sdk.NewThinkingBlock(s.Signature, p.Text))
-		}
-	}
-	return blocks
-}
-
-func imageBlock(image model.Image) sdk.ContentBlockParamUnion {
-	return sdk.NewImageBlockBase64(image.MediaType, base64.StdEncoding.EncodeToString(image.Data))
 }

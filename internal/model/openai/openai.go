@@ -3,13 +3,9 @@
 package openai
 
 import (
-	"context"
 	"encoding/base64"
 	"encoding/json"
 	"net/http"
-
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/model/catalog"
@@ -39,20 +35,15 @@ type route struct {
 	path    string
 }
 
-func (r route) Post(ctx context.Context, req *model.Request, via wire.Doer) (*http.Response, error) {
-	// Unlike one from sdk.NewClient, this client takes nothing from the environment.
-	client := sdk.Client{Options: []option.RequestOption{
-		option.WithBaseURL(r.service.BaseURL),
-		option.WithAPIKey(r.service.Key),
-		option.WithMaxRetries(0),
-		option.WithHTTPClient(via),
-	}}
-	if r.quirks.RoutingHeader != "" && req.Conversation != "" {
-		client.Options = append(client.Options, option.WithHeader(r.quirks.RoutingHeader, wire.Portable(req.Conversation)))
+func (r route) Route(req *model.Request) (string, http.Header) {
+	header := http.Header{}
+	if r.service.Key != "" {
+		header.Set("Authorization", "Bearer "+r.service.Key)
 	}
-	var resp *http.Response
-	err := client.Post(ctx, r.path, nil, &resp)
-	return resp, err
+	if r.quirks.RoutingHeader != "" && req.Conversation != "" {
+		header.Set(r.quirks.RoutingHeader, wire.Portable(req.Conversation))
+	}
+	return r.path, header
 }
 
 // function describes a tool on both wires.

@@ -106,7 +106,7 @@ func TestRefusedContentIsLeftOutFromThenOn(t *testing.T) {
 	}
 }
 
-func TestSDKsTakeNothingFromTheEnvironment(t *testing.T) {
+func TestTheVendorsOtherVariablesAreIgnored(t *testing.T) {
 	for _, name := range []string{"OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"} {
 		t.Setenv(name, "leaked")
 	}

@@ -35,7 +35,7 @@ func TestDialects(t *testing.T) {
 				{"type":"message_stop"}`,
 			calls:    []string{"shell{}"},
 			usage:    model.Usage{Input: 28, Cached: 20, Written: 7, WrittenLong: 4, Output: 5},
-			sentBack: []string{`[{"signature":"sig","thinking":"","type":"thinking"},{"data":"secret","type":"redacted_thinking"},{"id":"t1"`},
+			sentBack: []string{`[{"type":"thinking","thinking":"","signature":"sig"},{"type":"redacted_thinking","data":"secret"},{"type":"tool_use","id":"t1"`},
 		},
 		{
 			name: "server compaction", model: "anthropic/m",

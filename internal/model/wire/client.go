@@ -32,9 +32,8 @@ type Protocol interface {
 	Body(*model.Request, *History) (Body, error)
 	// Preamble gives what Body puts before the history.
 	Preamble(*model.Request) Preamble
-	// Post has the vendor's SDK address and sign a request, and send it through
-	// via, which attaches the body.
-	Post(ctx context.Context, req *model.Request, via Doer) (*http.Response, error)
+	// Route gives a request's path below the base URL, and the headers that sign it.
+	Route(*model.Request) (path string, header http.Header)
 	// Read folds the response's events into the draft. It returns nil only if the
 	// stream reached its terminal event.
 	Read(*http.Response, *Draft) error
@@ -134,10 +133,9 @@ func (c *client) exchange(ctx context.Context, req *model.Request, draft *Draft)
 	if err != nil {
 		return unencodable(err)
 	}
-	via := &sender{http: c.service.HTTP, body: body, wantsDocument: req.WarmUp}
-	resp, err := c.protocol.Post(ctx, req, via)
+	resp, err := c.post(ctx, req, body)
 	if err != nil {
-		return via.blame(ctx, err)
+		return err
 	}
 	defer resp.Body.Close()
 	if req.WarmUp {

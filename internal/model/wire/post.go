@@ -13,42 +13,28 @@ import (
 // longestRefusal bounds how much is read of a response that is not a stream.
 const longestRefusal = 64 << 10
 
-// A sender stands between an SDK and the network for one request. The SDKs would
-// copy the body, read an error of any size, and lose the forms of it that other
-// vendors use.
-type sender struct {
-	http          Doer
-	body          Body
-	wantsDocument bool
-
-	used bool
-	err  error
-}
-
-// Do returns a response only if it is a stream of events, or the document that is wanted.
-func (s *sender) Do(req *http.Request) (*http.Response, error) {
-	s.used = true
-	s.body.attach(req)
-	resp, err := s.http.Do(req)
-	if err == nil && (!s.wantsDocument || resp.StatusCode != http.StatusOK) {
+// post returns a response only if it is a stream of events or, for a warm-up, any success.
+func (c *client) post(ctx context.Context, req *model.Request, body Body) (*http.Response, error) {
+	if ctx.Err() != nil {
+		return nil, &model.Error{Fault: model.Stopped, Message: "the call was stopped"}
+	}
+	path, header := c.protocol.Route(req)
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, c.service.BaseURL, nil)
+	if err != nil {
+		return nil, &model.Error{Fault: model.Rejected, Message: "cannot use the model's address: " + err.Error()}
+	}
+	post.URL.Path, post.URL.RawPath, post.Header = strings.TrimSuffix(post.URL.Path, "/")+"/"+path, "", header
+	header.Set("Accept", "application/json")
+	header.Set("User-Agent", "dogged")
+	body.attach(post)
+	resp, err := c.service.HTTP.Do(post)
+	if err == nil && (!req.WarmUp || resp.StatusCode != http.StatusOK) {
 		err = expectStream(resp)
 	}
-	if s.err = err; err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return resp, nil
-}
-
-// blame recovers the reason for a failure, which the SDK reported as sdkErr.
-func (s *sender) blame(ctx context.Context, sdkErr error) error {
-	switch {
-	case s.err != nil:
-		return s.err
-	case ctx.Err() != nil:
-		return &model.Error{Fault: model.Stopped, Message: "the call was stopped", Billable: s.used}
-	default:
-		return &model.Error{Fault: model.Rejected, Message: sdkErr.Error(), Billable: s.used}
-	}
 }
 
 // expectStream readies a response for its events to be read, or closes it and
