@@ -87,3 +87,35 @@ func TestAHookCannotApprovePastAPerson(t *testing.T) {
 		t.Errorf("the card is %v, after %v", card, r.log())
 	}
 }
+
+func TestAPauseCutsAHookOffAndItsCallIsNotRun(t *testing.T) {
+	r := newRig(t, model.Messages, modeltest.Sequence(modeltest.Shell("touch made")))
+	r.hooks("sleep 60", event.BeforeTool)
+	r.start(goalOf("test -f made"))
+	go func() {
+		for e, err := range r.engine.Store.Follow(t.Context(), r.id, 0) {
+			if _, started := e.Body.(event.HooksStarted); started || err != nil {
+				break
+			}
+		}
+		if err := r.engine.Submit(t.Context(), r.id, session.Pause{}); err != nil {
+			t.Error(err)
+		}
+	}()
+	r.wantState(r.drive(), event.Paused)
+	if ended := logged[event.HooksEnded](r); len(ended) != 1 || !ended[0].Runs[0].Cut || len(logged[event.ToolStarted](r)) > 0 {
+		t.Errorf("got %+v", r.log())
+	}
+	r.wantIn(logged[event.ToolEnded](r)[0].Result.Text, "was cut off")
+}
+
+func TestAStopHookKeepsAChatGoing(t *testing.T) {
+	r := newRig(t, model.Messages, modeltest.Sequence(modeltest.Say("A draft."), modeltest.Say("A better one.")))
+	r.hooks(`grep -q better || { echo improve it >&2; exit 2; }`, event.OnStop)
+	r.chat()
+	r.advance(session.Say{ID: "1", Text: "Write it."})
+	r.wantIn(r.lastRequest().Last(), "kept your turn from ending", "improve it")
+	if cards := logged[event.CardSent](r); len(cards) != 1 || cards[0].Card.Text != "A better one." {
+		t.Errorf("the person got %+v", cards)
+	}
+}

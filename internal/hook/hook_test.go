@@ -38,11 +38,11 @@ func TestMatchersTakeWholeNamesOfEitherAgent(t *testing.T) {
 		t.Fatal(err)
 	}
 	for tool, want := range map[string]string{"shell": "ad", "send_draft": "ad", "edit": "bd", "write": "bd", "rewrite": "d", "mail/send": "cd"} {
-		got := ""
+		var got []string
 		for _, h := range hook.Matching(hooks, event.BeforeTool, tool) {
-			got += h.Command
+			got = append(got, h.Command)
 		}
-		if got != want {
+		if strings.Join(got, "") != want {
 			t.Errorf("%s meets %q, want %q", tool, got, want)
 		}
 	}

@@ -40,7 +40,7 @@ func (p Project) Trust() error { return p.trust(p.files()) }
 
 func (p Project) trust(files []File) error {
 	if len(files) == 0 {
-		return fmt.Errorf("%w: %s has no %s and lists no connector", ErrNothingToTrust, p.dir, configFile)
+		return fmt.Errorf("%w: %s has no %s or %s, and lists no connector", ErrNothingToTrust, p.dir, configFile, hooksFile)
 	}
 	hashes := map[string]string{}
 	for _, f := range files {

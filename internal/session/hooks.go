@@ -62,7 +62,7 @@ func (s *State) applyToHooks(e event.Event) {
 			h.Owed = RunHooks{On: event.AfterTool, Call: p.Call, Result: model.Result{Text: b.Result.Text, Failed: b.Result.Failed}}
 		}
 	case event.Delivered, event.RoundStarted:
-		h.Holds = 0
+		h.Holds, h.Stopped = 0, false
 	case event.GoalStopped:
 		h.Owed = RunHooks{On: event.OnGoalEnd}
 	case event.Told:
@@ -74,10 +74,10 @@ func (s *State) applyToHooks(e event.Event) {
 
 func (s *State) hearHooks(b event.HooksEnded) {
 	h := &s.Hooks
-	h.Running, h.Passed, h.Stopped = nil, b.On == event.BeforeTool, b.On == event.OnStop
-	if b.On == event.OnGoalEnd {
+	if h.Running = nil; b.On == event.OnGoalEnd {
 		return
 	}
+	h.Passed, h.Stopped = b.On == event.BeforeTool, b.On == event.OnStop
 	if s.ForGoal() {
 		s.Goal.Spend.Took += b.Took
 	}
@@ -100,13 +100,11 @@ func (s *State) Occasions(next Action) (all []RunHooks) {
 		return nil
 	}
 	owed := s.Hooks.Owed
-	switch {
-	case s.judging():
-		return nil
-	case owed.On == event.OnGoalEnd && s.Role == event.Agent:
-		return []RunHooks{{On: event.OnGoalEnd, Time: MaxHookTime}}
-	case s.Turn == nil || s.Turn.Abandoned || s.turnHalted() || s.timeLeft() <= 0:
-		return nil
+	if owed.On == event.OnGoalEnd && s.Role == event.Agent {
+		all = append(all, RunHooks{On: event.OnGoalEnd, Time: MaxHookTime})
+	}
+	if s.judging() || s.Turn == nil || s.Turn.Abandoned || s.turnHalted() || s.timeLeft() <= 0 {
+		return all
 	}
 	limit := min(s.timeLeft(), MaxHookTime)
 	if owed.On == event.AfterTool && !s.Unwatched() {
@@ -125,7 +123,7 @@ func (s *State) Occasions(next Action) (all []RunHooks) {
 // endsByChoice reports whether next ends the turn because the model has no more to do.
 func (s *State) endsByChoice(next Action) bool {
 	r, _ := next.(Record)
-	return s.Turn.Done && !s.Turn.Refused && !(s.Turn.ForGoal && s.Goal.Ending != nil) &&
+	return s.Turn.Done && !s.Turn.Refused && (!s.Turn.ForGoal || s.Goal.Ending == nil) &&
 		slices.Contains(r.Events, event.Body(event.TurnEnded{}))
 }
 
