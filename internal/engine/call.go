@@ -11,7 +11,7 @@ import (
 )
 
 func (d *Driver) callModel(ctx context.Context, call session.CallModel) error {
-	if d.state.Role == event.Child && d.kits == nil && call.Purpose == event.Work { // its turn was opened by its parent
+	if !d.briefed && call.Purpose == event.Work { // another driver opened the turn
 		d.brief(ctx)
 		return errRethink
 	}

@@ -42,6 +42,7 @@ type Driver struct {
 	hooks      hookList
 	brood      brood
 
+	briefed      bool
 	kitsForGroup bool
 	spec         specWatch
 	// dayLeft is why the last reservation was refused, for the next one to heed.

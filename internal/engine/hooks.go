@@ -124,6 +124,7 @@ func (d *Driver) runHooks(ctx context.Context, a session.RunHooks) error {
 	}
 
 	ctx, end := d.beginStep(ctx, a, a.Time)
+	d.spec.acted = true // a hook may run the agent's code
 	runs := make([]event.HookRun, len(hooks))
 	var all sync.WaitGroup
 	for i, h := range hooks {

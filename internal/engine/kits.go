@@ -44,6 +44,7 @@ func (d *Driver) closeKits() {
 // brief stages whatever has changed since the model was last briefed.
 func (d *Driver) brief(ctx context.Context) {
 	var topics []tool.Topic
+	d.briefed = true
 	for _, kit := range d.openKits() {
 		if kit.Brief != nil {
 			topics = append(topics, kit.Brief(ctx)...)

@@ -55,6 +55,7 @@ func (d *Driver) callWorker(ctx context.Context, call session.CallModel, started
 	var unrecorded error
 	if works {
 		go d.beat(ctx)
+		d.spec.acted = true
 		job.Record = func(steps []event.Worked) {
 			if unrecorded == nil {
 				if unrecorded = d.recordWork(context.WithoutCancel(ctx), steps); unrecorded != nil {
