@@ -67,3 +67,17 @@ func (u *user) wantLogged(printed string) {
 		}
 	}
 }
+
+func TestAWorkerIsToldOfACrashAndItsChangesAreTheAgents(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	const command = `if grep -q 'was ended before it finished'; then kill -0 $(cat "$WORK/pid") || touch fixed
+		else touch half; echo $$ >"$WORK/pid"; touch "$WORK/started"; sleep 600; fi`
+	p := u.start("run", "--check", "test -f fixed", "--worker", command, "--max-rounds", "1")
+	u.must(awaitFile(u.path("started")))
+	p.kill()
+	u.run("resume")
+	if diff := u.run("diff"); !strings.Contains(diff, "half") {
+		t.Errorf("what it changed before the crash is missing from:\n%s", diff)
+	}
+}

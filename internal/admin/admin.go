@@ -19,6 +19,7 @@ import (
 	"github.com/dogged/dogged/internal/setup"
 	"github.com/dogged/dogged/internal/usage"
 	"github.com/dogged/dogged/internal/users"
+	"github.com/dogged/dogged/internal/worker"
 )
 
 // Admin is safe for concurrent use. Every exported field is required, though Usage needs only Engine.
@@ -40,6 +41,9 @@ func (a *Admin) Me(p event.Person) api.Me {
 	me := api.Me{Name: p.Name, Role: roleOf(p), Version: a.Version}
 	if p.Owner {
 		me.Defaults.Dir = a.Dir
+		for _, w := range setup.Workers(a.Config).Installed() {
+			me.Workers = append(me.Workers, api.Worker{Title: w.Title, Model: worker.Provider + "/" + w.Name})
+		}
 	}
 	c, err := a.Config.Fresh()
 	if err != nil {

@@ -28,6 +28,14 @@ type Me struct {
 	// Ready means that a new session would have a model, and that model its key.
 	Ready    bool     `json:"ready"`
 	Defaults Defaults `json:"defaults"`
+	// Workers are those installed on the server. A member is told of none.
+	Workers []Worker `json:"workers,omitempty"`
+}
+
+// Worker is another agent's program, which can stand in for a model.
+type Worker struct {
+	Title string `json:"title"`
+	Model string `json:"model"` // what the model setting calls it
 }
 
 // Role says what a user may do.

@@ -93,7 +93,7 @@ func (d *Driver) workerJob(ctx context.Context, call session.CallModel, request 
 	if call.Purpose != event.Work {
 		return job, err
 	}
-	job.Thread, job.Claims = s.Thread(), s.ForGoal() && s.Role == event.Agent
+	job.Thread, job.Claims = s.Thread(), s.ForGoal() && s.Role == event.Agent && !s.ReadOnly()
 	if job.Access = worker.Writes; d.place.ReadOnly {
 		job.Access = worker.Reads
 	}

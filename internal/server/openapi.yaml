@@ -1214,6 +1214,15 @@ components:
         role: {$ref: "#/components/schemas/Role"}
         version: {type: string, description: Of the server.}
         ready: {type: boolean, description: "A new session would have a model, and that model its key."}
+        workers:
+          type: array
+          description: Other agents' programs that are installed on the server. A member is told of none.
+          items:
+            type: object
+            required: [title, model]
+            properties:
+              title: {type: string}
+              model: {type: string, description: What the model setting calls it.}
         defaults:
           type: object
           properties:

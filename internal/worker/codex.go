@@ -26,7 +26,7 @@ func launchCodex(s start) launch {
 	l := launch{args: []string{"exec", "--json", "--skip-git-repo-check"}}
 	sandbox := "read-only"
 	switch {
-	case s.isolated: // where it could not build its own sandbox, and needs none
+	case s.isolated && s.access != Answers: // where it could not build its own sandbox, and needs none
 		sandbox = "danger-full-access"
 	case s.access == Writes:
 		sandbox = "workspace-write"

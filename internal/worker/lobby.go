@@ -2,13 +2,13 @@ package worker
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	_ "embed" // for the scripts
-	"fmt"
+	"errors"
 	"io"
 	"path"
-	"strings"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -70,14 +70,14 @@ func openLobby(ctx context.Context, c computer.Computer, tools []model.ToolSpec)
 		}
 	}()
 
-	door, err := l.converse(life, computer.Command{Script: lobbyScript})
+	door, err := l.converse(life, computer.Command{Script: lobbyScript, Env: []string{"homes=" + homes}})
 	if err != nil {
 		return nil, err
 	}
 	names := bufio.NewScanner(door)
 	for _, name := range []*string{&l.folder, &l.home} {
 		if !names.Scan() {
-			return nil, fmt.Errorf("the computer cannot make a temporary folder with a named pipe; it needs mktemp and mkfifo, and a $TMPDIR that can be written")
+			return nil, errors.New("the computer cannot make a temporary folder with a named pipe; it needs mktemp and mkfifo, and a $TMPDIR that can be written")
 		}
 		*name = names.Text()
 	}
@@ -93,7 +93,7 @@ func openLobby(ctx context.Context, c computer.Computer, tools []model.ToolSpec)
 func (l *lobby) connect() []string { return []string{"/bin/sh", path.Join(l.folder, "connect")} }
 
 func (l *lobby) put(name string, data []byte) error {
-	return l.computer.WriteFile(path.Join(l.folder, name), strings.NewReader(string(data)), 0o600)
+	return l.computer.WriteFile(path.Join(l.folder, name), bytes.NewReader(data), 0o600)
 }
 
 // serve leaves a line that cannot be served alone: the program reports that its server is missing.

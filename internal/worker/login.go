@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -23,13 +24,13 @@ import (
 const maxLoginBytes = 1 << 20
 
 // login is a program's login on the host, and its copy in a computer. Refreshing a token
-// can void the old one, so whichever has changed since they were the same replaces the other.
+// can void the old one, so whichever has changed since they last agreed replaces the other.
 type login struct {
 	files           computer.Files
 	outside, inside string
 }
 
-// mark holds a digest of the two as they last were the same. It outlives a crash, as the copy does.
+// mark holds a digest of the host's as the two last agreed. It outlives a crash, as the copy does.
 func (l login) mark() string { return l.inside + ".carried" }
 
 func digest(data []byte) []byte { return fmt.Appendf(nil, "%x", sha256.Sum256(data)) }
@@ -41,16 +42,12 @@ func (l login) sync() error {
 	} else if err != nil {
 		return err
 	}
-	inside, same := l.read(l.inside), l.read(l.mark())
-	switch {
-	case inside == nil || !bytes.Equal(same, digest(outside)):
+	if inside := l.read(l.inside); inside == nil || !bytes.Equal(l.read(l.mark()), digest(outside)) {
 		err = l.write(l.inside, outside)
-	case bytes.Equal(inside, outside) || !refreshes(outside, inside): // it may be half written
-		return nil
-	default:
-		outside, err = inside, replace(l.outside, inside)
+	} else if outside = refreshed(outside, inside); outside != nil {
+		err = replace(l.outside, outside)
 	}
-	if err != nil {
+	if err != nil || outside == nil {
 		return err
 	}
 	return l.write(l.mark(), digest(outside))
@@ -96,61 +93,65 @@ func replace(name string, data []byte) error {
 	return atomicfile.Write(target, data)
 }
 
-// refreshes reports whether a login can be an old one with new tokens. A command could have
-// written it, so it may add no entry, and change no text but tokens and times.
-func refreshes(old, changed []byte) bool {
-	var before, after object
-	return json.Unmarshal(old, &before) == nil && json.Unmarshal(changed, &after) == nil && before != nil && sameButTokens(before, after)
+// refreshed returns a login with the new tokens of its copy, or nil if there are none.
+// A command could have written the copy, so nothing else is taken from it.
+func refreshed(login, copied []byte) []byte {
+	var ours, theirs object
+	if json.Unmarshal(login, &ours) != nil || json.Unmarshal(copied, &theirs) != nil || ours == nil || !takeTokens(ours, theirs) {
+		return nil
+	}
+	data, _ := json.MarshalIndent(ours, "", "  ") // it has just been decoded
+	return data
 }
 
-func sameButTokens(before, after object) bool {
-	for key, value := range after {
-		old, existed := before[key]
-		inner, nests := value.(object)
-		innerOld, nested := old.(object)
-		switch {
-		case nests || nested:
-			if !nests || !nested || !sameButTokens(innerOld, inner) {
-				return false
+// takeTokens reports whether it took any. It takes none that are plainly another account's.
+func takeTokens(ours, theirs object) (took bool) {
+	for key, old := range ours {
+		if old != nil && find(`^account_?id$`, key) != nil && encode(old) != encode(theirs[key]) {
+			return false
+		}
+	}
+	for key, old := range ours {
+		switch value := theirs[key].(type) {
+		case object:
+			inner, _ := old.(object)
+			took = takeTokens(inner, value) || took
+		case string, float64:
+			if value != "" && value != old && reflect.TypeOf(value) == reflect.TypeOf(old) && find(`token|access|refresh|expir`, key) != nil {
+				ours[key], took = value, true
 			}
-		case find(`token|access|refresh|expir|scope|subscription|tier`, key) != nil:
-		case !existed && value != nil, encode(old) != encode(value):
-			return false
 		}
 	}
-	for key, old := range before {
-		if _, nested := old.(object); (nested || find(`token|access|refresh`, key) != nil) && (after[key] == nil || after[key] == "") && old != nil && old != "" {
-			return false
-		}
-	}
-	return true
+	return took
 }
 
-// carry copies a program's settings to a home in the computer, and returns its logins there.
-func (m Machine) carry(p *program, files computer.Files, home string) (logins []login, err error) {
-	// Some programs refuse a home that does not exist.
-	if err := files.WriteFile(path.Join(home, ".keep"), strings.NewReader(""), 0o600); err != nil {
-		return nil, err
+// carry copies the program's settings and logins to its home in the computer.
+func (r *run) carry(files computer.Files, s *start) error {
+	p, m := r.program, r.machine
+	// This makes the home, and shows that it is in use.
+	if err := files.WriteFile(path.Join(s.home, ".used"), strings.NewReader(""), 0o600); err != nil {
+		return err
 	}
 	for _, name := range p.settings {
 		data, err := os.ReadFile(m.path(p, name))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err == nil {
-			err = files.WriteFile(path.Join(home, name), bytes.NewReader(data), 0o600)
+			s.settings = path.Join(s.home, name)
+			err = files.WriteFile(s.settings, bytes.NewReader(data), 0o600)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
 	for _, name := range p.logins {
-		l := login{files: files, outside: m.path(p, name), inside: path.Join(home, name)}
+		l := login{files: files, outside: m.path(p, name), inside: path.Join(s.home, name)}
 		if err := l.sync(); err != nil {
-			return nil, err
+			return err
 		}
-		logins = append(logins, l)
+		r.logins = append(r.logins, l)
 	}
-	return logins, nil
+	return nil
 }
 
 // credentials lists a program's keys and tokens, to be masked.

@@ -26,8 +26,8 @@ func opencode() *program {
 		keys:        []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY"},
 		logins:      []string{opencodeData + "/opencode/auth.json"},
 		settings:    []string{opencodeConfig + "/opencode.json", opencodeConfig + "/opencode.jsonc"},
-		reportsCost: true,
-		launch:      launchOpencode, read: readOpencode, complain: hearOpencode,
+		reportsCost: true, endsUnannounced: true,
+		launch: launchOpencode, read: readOpencode, complain: hearOpencode,
 	}
 }
 
@@ -50,7 +50,7 @@ func launchOpencode(s start) launch {
 		l.env = append(l.env, "OPENCODE_DISABLE_PROJECT_CONFIG=1")
 	}
 	if s.home != "" {
-		l.env = append(l.env, "XDG_DATA_HOME="+path.Join(s.home, opencodeData), "OPENCODE_CONFIG_DIR="+path.Join(s.home, opencodeConfig))
+		l.env = append(l.env, "XDG_DATA_HOME="+path.Join(s.home, opencodeData), "OPENCODE_CONFIG="+s.settings)
 	}
 	return l
 }
@@ -86,7 +86,7 @@ func readOpencode(s *stream, line []byte) {
 	case "tool_use": // which comes only once the tool has ended
 		s.call(p.CallID, p.Tool, p.State.Input)
 		s.result(p.CallID, cmp.Or(p.State.Error, p.State.Output), p.State.Status == "error" || p.State.Metadata.Exit != 0)
-	case "step_finish": // it has no final event
+	case "step_finish":
 		t := p.Tokens
 		s.meter.add(event.Spend{USD: model.Dollars(p.Cost), Usage: usageOf(t.Input, t.Cache.Read, t.Cache.Write, t.Output+t.Reasoning)})
 		s.finish()

@@ -20,6 +20,8 @@ type program struct {
 	ownHome bool
 
 	reportsCost, takesBudget bool
+	// endsUnannounced means that its stream has no final event, so its exit status counts.
+	endsUnannounced bool
 
 	launch func(start) launch
 	// read takes a line of its output, and complain one of its errors.
@@ -37,6 +39,7 @@ type start struct {
 	server        []string // the command that connects to Dogged's tools
 	folder        string   // temporary
 	home          string   // in place of its usual one, or ""
+	settings      string   // the last of its settings that was copied there
 }
 
 // launch is how a program is started. The prompt is its standard input.

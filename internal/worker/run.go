@@ -107,10 +107,10 @@ func (r *run) ofProgram(j Job) (cmd computer.Command, err error) {
 	_, s.model = programOf(j.Endpoint)
 	if j.Isolated || p.ownHome {
 		// A home of its own keeps sessions that work at once from withdrawing each other's login.
-		if s.home = path.Join(r.lobby.home, homes, j.Session, p.name); j.Access == Answers {
+		if s.home = path.Join(r.lobby.home, homes, j.Session+"-"+p.name); j.Access == Answers {
 			s.home += "-aside"
 		}
-		if r.logins, err = m.carry(p, j.Computer, s.home); err != nil {
+		if err := r.carry(j.Computer, &s); err != nil {
 			return cmd, fmt.Errorf("cannot carry its login and settings into the computer: %w", err)
 		}
 	}
@@ -188,7 +188,7 @@ func (r *run) end() {
 // programEnded says how a program that has exited failed, if it did.
 func (r *run) programEnded(j Job, status int) *model.Error {
 	s := &r.stream
-	if s.finished && (status == 0 || r.program.name != "opencode") { // whose word holds only for one step
+	if s.finished && (status == 0 || !r.program.endsUnannounced) {
 		return nil
 	}
 	message := cmp.Or(s.failure, s.show(lastLines(r.complaints, 6), failureRoom), fmt.Sprint("it exited with status ", status, " and gave no reply"))

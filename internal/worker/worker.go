@@ -191,7 +191,7 @@ func (r *run) outcome(j Job, phase event.Phase, words string, call *model.Call, 
 	r.record(&j)
 	o := Outcome{Failure: failure, Thread: j.Thread}
 	o.Thread.Phase = phase
-	if o.Spend, o.Thread.Counted = r.stream.meter.take(); r.program != nil && !r.program.reportsCost || o.Spend.USD == 0 {
+	if o.Spend, o.Thread.Counted = r.stream.meter.take(); o.Thread.Counted.USD == 0 {
 		o.Spend.USD = j.Endpoint.Price.Cost(o.Spend.Usage)
 	}
 	if failure != nil {

@@ -196,6 +196,8 @@ export declare namespace api {
     /** Ready means that a new session would have a model, and that model its key. */
     ready: boolean;
     defaults: api.Defaults;
+    /** Workers are those installed on the server. A member is told of none. */
+    workers?: api.Worker[];
   }
 
   /** Memory is all that the agent remembers. */
@@ -694,6 +696,13 @@ export declare namespace api {
     role: api.Role;
     /** only in the reply that adds a member */
     token?: string;
+  }
+
+  /** Worker is another agent's program, which can stand in for a model. */
+  interface Worker {
+    title: string;
+    /** what the model setting calls it */
+    model: string;
   }
 }
 

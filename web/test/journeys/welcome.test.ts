@@ -11,6 +11,17 @@ async function restartWithNoModel({ server }: Rig, env: Record<string, string> =
   await server.start();
 }
 
+journey("a first run with a subscription and no key", async (rig) => {
+  await restartWithNoModel(rig);
+  const page = await rig.open();
+  await button(page, "Use Claude Code").click();
+  await sees(page, "worker/claude");
+  await button(page, "Start in this folder").click();
+  await write(page, "Hello");
+  await sees(conversation(page), "The stand-in is here.");
+  await sees(conversation(page), "ls docs");
+});
+
 journey("a first run: a model, its key, a folder, and a first answer", async (rig) => {
   const { server, model, open } = rig;
   await restartWithNoModel(rig);

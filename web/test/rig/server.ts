@@ -25,10 +25,26 @@ export class Server {
     return this.url.replace("127.0.0.1", lanName);
   }
 
+  /** A folder of programs that keep any real coding agent on the PATH from being run. They reply as Claude Code does. */
+  private standIns(): string {
+    const folder = this.folder("bin");
+    const call = { type: "tool_use", id: "1", name: "Bash", input: { command: "ls docs" } };
+    const stream = [
+      { type: "assistant", message: { content: [call] } },
+      { type: "user", message: { content: [{ type: "tool_result", tool_use_id: "1", content: "none" }] } },
+      { type: "assistant", message: { content: [{ type: "text", text: "The stand-in is here." }] } },
+      { type: "result", subtype: "success" },
+    ];
+    const script = ["#!/bin/sh", ...stream.map((e) => `echo '${JSON.stringify(e)}'`)].join("\n");
+    for (const name of ["claude", "codex", "opencode", "gemini"])
+      writeFileSync(join(folder, name), script, { mode: 0o755 });
+    return folder;
+  }
+
   /** Starts it, or starts it again at the same address. */
   async start(): Promise<void> {
     const env = {
-      PATH: process.env.PATH,
+      PATH: `${this.standIns()}:${process.env.PATH}`,
       HOME: this.folder("home"),
       DOGGED_HOME: join(this.root, "data"),
       DOGGED_TOKEN: this.token,

@@ -20,7 +20,7 @@ interface Props {
 /** Chooses a provider and a model, tests the key with one call, and saves them. */
 export function ModelForm({ models, onSaved }: Props) {
   const present = settingOf(models.settings, "model").value.split("/")[0];
-  const [name, setName] = useState(present || models.providers[0]?.name);
+  const [name, setName] = useState((models.providers.find((p) => p.name === present) ?? models.providers[0])?.name);
   const provider = models.providers.find((p) => p.name === name);
   return (
     <div class="model-form stack">

@@ -20,9 +20,9 @@ export const hookWords = (run: event.HookRun) => run.failure || run.shown || run
 export interface ToolEntry {
   kind: "tool";
   call: Call;
-  started?: event.ToolStarted;
+  started?: event.ToolStarted | event.Worked;
   review?: event.Reviewed;
-  ended?: event.ToolEnded;
+  ended?: { result: model.Result; took_ns?: number };
 }
 
 /** A task that was handed to a sub-agent. One that ends within the stretch may have been handed over before it. */
@@ -166,12 +166,26 @@ export class Transcript {
       case "tool_ended":
         Object.assign(this.tool(e.result.call_id, e.seq) ?? {}, { ended: e });
         break;
+      case "worked":
+        this.addWork(e);
+        break;
       case "claimed":
         if (e.findings) this.push({ kind: "event", seq: e.seq, event: e });
         break;
       case "turn_ended":
         if (e.failure) this.push({ kind: "event", seq: e.seq, event: e });
     }
+  }
+
+  /** A worker's own steps are drawn as Dogged's are. */
+  private addWork(e: event.Worked): void {
+    const { text, call, result } = e;
+    if (text) this.push({ kind: "notes", seq: e.seq, text });
+    if (call) {
+      this.calls.set(call.id, call);
+      Object.assign(this.tool(call.id, e.seq) ?? {}, { started: e });
+    }
+    if (result) Object.assign(this.tool(result.call_id, e.seq) ?? {}, { ended: e });
   }
 
   private addReply(seq: number, parts: model.Part[]): void {

@@ -17,6 +17,7 @@ import { FolderPicker } from "../home/FolderPicker";
 import { loadModels } from "../settings/data";
 import { ModelForm } from "../settings/ModelForm";
 import { t } from "./messages";
+import { Workers } from "./Workers";
 
 export default function Welcome(_: { path: string[] }) {
   return (
@@ -52,7 +53,12 @@ function Steps() {
     <>
       <ol class="steps bare">
         <Step number={1} title={t("chooseModel")} done={chosen}>
-          {!ready && <Await loaded={loaded}>{(models) => <ModelForm models={models} onSaved={saved} />}</Await>}
+          {!ready && (
+            <>
+              <Workers onSaved={saved} />
+              <Await loaded={loaded}>{(models) => <ModelForm models={models} onSaved={saved} />}</Await>
+            </>
+          )}
         </Step>
         <Step number={2} title={t("chooseFolder")}>
           {ready && <Folder />}

@@ -8,6 +8,10 @@ export const t = messages({
       "Give it a goal, the commands that prove it, and a budget. It works until the proof passes or the budget is spent.",
     ownerOnly: "The owner of this server chooses its model and starts its sessions. They will appear in the sidebar.",
     chooseModel: "Choose a model",
+    subscription: "Use a subscription that you have",
+    useWorker: "Use {title}",
+    workerHint:
+      "These are installed here, and need no key once you have logged in to them. Limits of money then hold only between rounds, and Dogged does not review their own commands, which can read that login.",
     chooseFolder: "Pick a folder",
     done: "Done",
     change: "Change",
@@ -27,6 +31,10 @@ export const t = messages({
     pitch: "给它一个目标、用于验证的命令和一份预算，它就会一直工作，直到验证通过或预算用完。",
     ownerOnly: "模型由服务器的所有者选择，会话也由其创建。会话会显示在侧边栏中。",
     chooseModel: "选择模型",
+    subscription: "使用你已有的订阅",
+    useWorker: "使用 {title}",
+    workerHint:
+      "这些工具已安装在本机，登录后无需密钥。此时金额限制只在两轮之间生效，Dogged 也不会审查它们自己的命令，而这些命令可以读取该登录凭据。",
     chooseFolder: "选择文件夹",
     done: "已完成",
     change: "更改",
@@ -45,6 +53,10 @@ export const t = messages({
       "Hãy giao một mục tiêu, các lệnh để kiểm chứng và một ngân sách. Dogged sẽ làm đến khi kiểm chứng đạt hoặc hết ngân sách.",
     ownerOnly: "Chủ máy chủ này chọn mô hình và tạo các phiên. Các phiên sẽ hiện ở thanh bên.",
     chooseModel: "Chọn mô hình",
+    subscription: "Dùng gói thuê bao bạn đang có",
+    useWorker: "Dùng {title}",
+    workerHint:
+      "Các công cụ này đã được cài trên máy và không cần khóa sau khi bạn đăng nhập. Khi đó giới hạn tiền chỉ áp dụng giữa các vòng, và Dogged không duyệt các lệnh riêng của chúng; các lệnh này đọc được thông tin đăng nhập đó.",
     chooseFolder: "Chọn thư mục",
     done: "Đã xong",
     change: "Đổi",
