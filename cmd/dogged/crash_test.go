@@ -71,7 +71,7 @@ func (u *user) wantLogged(printed string) {
 func TestAWorkerIsToldOfACrashAndItsChangesAreTheAgents(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	const command = `if grep -q 'was ended before it finished'; then kill -0 $(cat "$WORK/pid") || touch fixed
+	const command = `if grep -q 'was ended before it finished'; then ps -o stat= -p $(cat "$WORK/pid") | grep -v Z || touch fixed
 		else touch half; echo $$ >"$WORK/pid"; touch "$WORK/started"; sleep 600; fi`
 	p := u.start("run", "--check", "test -f fixed", "--worker", command, "--max-rounds", "1")
 	u.must(awaitFile(u.path("started")))

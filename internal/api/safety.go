@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/worker"
 )
 
 // Project is what is remembered for a workspace. Allow and Env are added to; Setup is replaced.
@@ -20,6 +21,8 @@ type Safety struct {
 	Review     string            `json:"review"`
 	Reviewer   string            `json:"reviewer"` // the model, if Review calls for one
 	Unattended bool              `json:"unattended,omitempty"`
+	// Caveats say what does not hold because the model is a worker.
+	Caveats []string `json:"caveats,omitempty"`
 }
 
 // SafetyOf describes a session.
@@ -28,5 +31,8 @@ func SafetyOf(created event.SessionCreated) Safety {
 	if m := cmp.Or(s.Reviewer, &s.Model); m.Name != "" {
 		reviewer = m.ID()
 	}
-	return Safety{Computer: s.Computer, Enforced: created.Enforced, Review: s.Review, Reviewer: reviewer, Unattended: s.Unattended}
+	return Safety{
+		Computer: s.Computer, Enforced: created.Enforced, Review: s.Review, Reviewer: reviewer, Unattended: s.Unattended,
+		Caveats: worker.Caveats(s.Model),
+	}
 }

@@ -170,7 +170,7 @@ func TestAPauseEndsAWorker(t *testing.T) {
 }
 
 func TestAWorkerThatSleepsHasNoProcess(t *testing.T) {
-	r := startWorker(t, goalOf("test -f fixed"), `call tools '{"name":"sleep","arguments":{"for":"2h","reason":"CI"}}'; touch never`, `touch fixed; claim; finish 1 100`)
+	r := startWorker(t, goalOf("test -f fixed"), `call tools '{"name":"sleep","arguments":{"for":"2h"}}'; touch never`, `touch fixed; claim; finish 1 100`)
 	r.wantState(r.drive(), event.Complete)
 	r.wantIn(r.kept("prompt.2"), "Dogged's tool answered", "the time has come")
 	if _, err := os.Stat(filepath.Join(r.dir, "never")); err == nil {

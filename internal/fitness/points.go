@@ -174,10 +174,11 @@ func (f Facts) reversible(w wording) finding {
 
 func (f Facts) risk() finding {
 	onHost, scoped := f.Settings.Computer == event.Host, len(f.Contract.Scope) > 0
+	reviewed := f.Settings.Review != event.ReviewOff && !f.Settings.Model.IsWorker()
 	switch {
 	case f.Limits == event.Limits{}:
 		return unknown("no limits are known")
-	case onHost && f.Settings.Review == event.ReviewOff && !scoped:
+	case onHost && !reviewed && !scoped:
 		return no(advise("Give it a --scope, or use --computer sandbox."), "commands run on the host, with no review and no scope")
 	}
 	bounds := []string{"limits of " + report.LimitsOf(f.Limits).String(), "no scope"}
@@ -187,7 +188,7 @@ func (f Facts) risk() finding {
 	switch {
 	case !onHost:
 		bounds = append(bounds, "in a "+cmp.Or(f.Settings.Computer, event.Sandbox))
-	case f.Settings.Review != event.ReviewOff:
+	case reviewed:
 		bounds = append(bounds, "on the host, with review")
 	default:
 		bounds = append(bounds, "on the host, with no review")

@@ -947,6 +947,7 @@ components:
               properties: {backend: {type: string}, holds: {$ref: "#/components/schemas/Strings"}, gaps: {$ref: "#/components/schemas/Strings"}}
             review: {type: string}
             reviewer: {type: string}
+            caveats: {type: array, items: {type: string}, description: What does not hold because the model is a worker.}
             unattended: {type: boolean}
         unread: {type: boolean, description: "A turn or goal has ended, or a card has come, since this user last read it."}
         parent: {type: string, description: "Set on a judge's session, which is not listed."}

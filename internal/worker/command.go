@@ -46,7 +46,7 @@ func (r *run) commandEnded(j Job, status int) (string, *model.Call, *model.Error
 	switch name, args, _ := strings.Cut(strings.TrimSpace(order), " "); {
 	case calls && name != "continue":
 		return printed, &model.Call{Name: name, Args: cmp.Or(args, "{}")}, nil
-	case !calls && j.Claims:
+	case !calls && j.Claims && r.calls == 0: // one that has used MCP says so there
 		summary := cmp.Or(lastLines(printed, 10), "The worker's command exited with status 0.")
 		return printed, &model.Call{Name: "goal", Args: encode(object{"action": "complete", "summary": summary})}, nil
 	default:

@@ -61,16 +61,18 @@ func Known(text string) (model.Endpoint, error) {
 	return e, err
 }
 
-// Caveats are what a person must know before they leave a worker alone.
+// Caveats are what a person must know before they leave a worker alone. A model has none.
 func Caveats(e model.Endpoint) []string {
-	limits := "limits of money and tokens hold only between rounds"
+	limits := "a worker is held to limits of money and tokens only between rounds"
 	switch p, _ := programOf(e); {
+	case !e.IsWorker():
+		return nil
 	case p == nil:
-		limits = "what it spends is not known, so only rounds and time limit it"
+		limits = "what the worker spends is not known, so limits of money and tokens do not hold it; those of rounds and time do"
 	case p.takesBudget:
-		limits = "it is given the money that is left, and may pass that by one request; tokens are limited only between rounds"
+		limits += ", but this one is given the money that is left, and passes that by one request at most"
 	}
-	return []string{limits, "command review and your rules do not see its own commands"}
+	return []string{limits, "command review and your rules do not see the worker's own commands"}
 }
 
 // programOf returns nil for a command.

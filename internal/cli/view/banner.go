@@ -11,7 +11,6 @@ import (
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/report"
 	"github.com/dogged/dogged/internal/session"
-	"github.com/dogged/dogged/internal/worker"
 )
 
 // Day is the daily limit, and how much of it is gone.
@@ -38,7 +37,6 @@ func (s *Screen) Banner(created event.SessionCreated, c event.Contract, tasks []
 	s.spec(c, tasks)
 	if m := created.Settings.Model; m.IsWorker() {
 		s.field("Worker", s.paint(plain, Model(created.Settings)))
-		s.field("", s.paint(yellow, strings.Join(worker.Caveats(m), "\n")))
 	} else if m.Name != "" {
 		s.field("Model", s.paint(plain, Model(created.Settings)))
 	}

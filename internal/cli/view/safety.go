@@ -36,6 +36,9 @@ func Review(s api.Safety) string {
 func (s *Screen) safety(safety api.Safety) {
 	s.field("Computer", s.paint(plain, Computer(safety)))
 	s.field("Review", s.paint(plain, Review(safety)))
+	for _, caveat := range safety.Caveats {
+		s.field("Warning", s.paint(yellow, caveat))
+	}
 }
 
 // printSafety leaves a denial to the call's own line, which gives its reason.

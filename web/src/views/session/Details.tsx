@@ -10,7 +10,8 @@ const joined = (...parts: (string | false | undefined)[]) => [[...new Set(parts)
 
 /** Where a session works, and what holds its commands back. */
 export function Details({ session, onClose }: { session: api.Session; onClose: () => void }) {
-  const { computer, enforced, review, reviewer, unattended } = session.safety;
+  const { computer, enforced, review, reviewer, unattended, caveats } = session.safety;
+  const gaps = [...(enforced.gaps ?? []), ...(caveats ?? [])];
   const tokens = goalWords("tokens", { amount: count(session.tokens.input + session.tokens.output) });
   return (
     <Sheet title={t("details")} onClose={onClose}>
@@ -27,10 +28,10 @@ export function Details({ session, onClose }: { session: api.Session; onClose: (
         />
         <Term name={t("holds")} items={enforced.holds} />
       </dl>
-      {enforced.gaps && (
+      {gaps.length > 0 && (
         <Notice tone="warn">
           <dl class="terms">
-            <Term name={t("gaps")} items={enforced.gaps} />
+            <Term name={t("gaps")} items={gaps} />
           </dl>
         </Notice>
       )}
