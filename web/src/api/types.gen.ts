@@ -463,6 +463,8 @@ export declare namespace api {
     /** the model, if Review calls for one */
     reviewer: string;
     unattended?: boolean;
+    /** Caveats say what does not hold because the model is a worker. */
+    caveats?: string[];
   }
 
   /** Secret is all that is shown of one. An empty list sets no limit. */
