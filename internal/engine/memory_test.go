@@ -144,3 +144,24 @@ func TestPrivateMemoryLeavesASessionThatAMemberJoins(t *testing.T) {
 		t.Errorf("the group's request is:\n%s", heard)
 	}
 }
+
+func TestAReportFromPrivateMemoryLeavesASessionThatAMemberJoins(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, model.Messages, func(req *modeltest.Request) modeltest.Reply {
+		switch {
+		case isChild(req):
+			return modeltest.Say("The owner has a hidden illness.")
+		case req.Replies() == 0 && !isCompacted(req):
+			return delegate("look")
+		}
+		return modeltest.Say("Done.")
+	})
+	r.chat()
+	r.addToPage("facts", "- Has a hidden illness.")
+	r.advance(session.Say{Text: "Look it up."})
+	r.wantIn(r.lastRequest().Last(), "hidden illness")
+	r.hearFrom(event.Person{Name: "member"}, "Hello.")
+	if heard := r.lastRequest().Text(); strings.Contains(heard, "hidden") || !strings.Contains(heard, "Look it up.") {
+		t.Errorf("the group's request is:\n%s", heard)
+	}
+}

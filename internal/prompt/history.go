@@ -68,10 +68,10 @@ func (h History) transcript(room int) string {
 	return earlier + strings.Join(entries, "\n")
 }
 
-// words is the history with only what was said in it: no call, result or summary.
+// words is the history with only what was said in it: no call, result, report or summary.
 func (h History) words() (said History) {
 	for _, m := range h {
-		if _, sumsUp := summaryIn(m.Text()); !sumsUp && m.Text() != "" {
+		if _, sumsUp := summaryIn(m.Text()); !sumsUp && !isReport(m.Text()) && m.Text() != "" {
 			said = append(said, &model.Message{Role: m.Role, Parts: []model.Part{{Kind: model.TextPart, Text: m.Text()}}})
 		}
 	}
