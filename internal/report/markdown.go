@@ -110,6 +110,10 @@ func remarkOf(body event.Body) *remark {
 		return say("Goal cleared", "")
 	case event.GoalStopped:
 		return say("Goal "+string(b.State), b.Reason, b.Summary)
+	case event.Assigned:
+		return say("Task", b.Text)
+	case event.ChildEnded:
+		return say("Sub-agent "+b.Session, b.Report, quoted(b.Failure))
 	case event.TurnEnded:
 		if b.Failure != "" {
 			return say("Turn failed", b.Failure)

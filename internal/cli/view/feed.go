@@ -110,6 +110,10 @@ func (f *Feed) printStep(body event.Body) {
 		f.detail(b.Text, 0)
 	case event.Delegated:
 		f.note(plain, "sub-agent: %s", oneLine(b.Task, f.room()))
+	case event.ChildStarted:
+		f.note(faint, "sub-agent %s started", b.Session)
+	case event.Assigned:
+		f.note(cyan, "task: %s", b.Text)
 	case event.ChildEnded:
 		f.note(plain, "sub-agent %s ended: %s", b.Session, oneLine(cmp.Or(b.Failure, b.Report), f.room()))
 	case event.Learned:
@@ -178,7 +182,9 @@ func (f *Feed) printTalk(body event.Body) {
 			f.note(yellow, "waiting %s: %s", report.Duration(b.Until.Sub(f.at)), b.Reason)
 		}
 	case event.Woken:
-		f.note(faint, "awake: %s", b.Reason)
+		if b.Reason != "" { // or else a message or a report has just been printed
+			f.note(faint, "awake: %s", b.Reason)
+		}
 	case event.SetAside:
 		f.note(yellow, "%s", b.Reason)
 	case event.TurnEnded:
