@@ -10,6 +10,8 @@ import (
 
 	"github.com/dogged/dogged/internal/engine"
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/mcp/mcpconfig"
+	"github.com/dogged/dogged/internal/mcp/mcptest"
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/model/modeltest"
 	"github.com/dogged/dogged/internal/session"
@@ -150,5 +152,45 @@ func TestAChangeOfRulesIsAppendedOnce(t *testing.T) {
 	r.wantIn(r.lastRequest().Text(), "Be brief.", "Be thorough.", "rules: none any more.")
 	if n := len(logged[event.Briefed](r)); n != 3 {
 		t.Errorf("the model was briefed %d times", n)
+	}
+}
+
+func TestChatterThatSoundsLikeRulesPushesOutNoOrderAndFillsNoWindow(t *testing.T) {
+	orders := []string{"Never push.", "And please don't touch the logs.", "When I am away, you must ask first.", "请不要删除日志。", "Bạn đừng xoá gì."}
+	r := newRig(t, model.Messages, func(*modeltest.Request) modeltest.Reply { return modeltest.Say("Noted.") }, modeltest.Window(8000))
+	r.chat()
+	r.advance(session.Say{Text: strings.Join(orders, "\n")})
+	for i := range 5 {
+		var chatter strings.Builder
+		for j := range 40 {
+			fmt.Fprintf(&chatter, "I don't think that item %d-%d is the one that we talked about.\n", i, j)
+		}
+		r.advance(session.Say{Text: chatter.String()})
+	}
+	r.advance(session.AskCompaction{})
+	r.advance(hello)
+	r.wantIn(r.lastRequest().Text(), append(orders, "item 4-39")...)
+	if tokens := r.lastRequest().Tokens; tokens > 2500 {
+		t.Errorf("a compacted history has %d tokens of 8000", tokens)
+	}
+}
+
+func TestASmallWindowIsBriefedOnEverythingWithNothingCutOut(t *testing.T) {
+	r := newRig(t, model.Messages, func(*modeltest.Request) modeltest.Reply { return modeltest.Say("Noted.") }, modeltest.Window(8000))
+	var facts, tools []string
+	for i := range 60 {
+		facts, tools = append(facts, fmt.Sprint("- The owner likes the thing with the number ", i)), append(tools, fmt.Sprint("get_the_thing_with_the_number_", i))
+		r.must(os.MkdirAll(filepath.Join(r.dir, fmt.Sprint("skills/job-", i)), 0o700))
+		r.write(fmt.Sprint("skills/job-", i, "/SKILL.md"), "Does one job well, and is to be used whenever that job comes up.")
+	}
+	r.addToPage("facts", strings.Join(facts, "\n"))
+	r.engine.Connectors = mcptest.Hub(t, r.engine.Store.Home())
+	r.must(r.engine.Connectors.For("", "").Add(mcpconfig.Entry{Name: "things", URL: mcptest.Serve(t, mcptest.Handler(mcptest.Server(tools...)))}))
+	r.chat()
+	r.advance(hello)
+	req := r.lastRequest()
+	r.wantIn(req.Last(), facts[0], "The rest is in the page facts.md", "job-0", "list_skills", tools[0], "more)")
+	if strings.Contains(req.Last(), "left out") || req.Tokens > 3000 {
+		t.Errorf("the request has %d tokens, and ends:\n%s", req.Tokens, req.Last())
 	}
 }

@@ -53,7 +53,7 @@ func (d *Driver) facts(ctx context.Context) (topics []tool.Topic) {
 		if err != nil {
 			text = fmt.Sprintf("They cannot be read, which the owner should know: %v", err)
 		}
-		topics = append(topics, tool.Topic{Name: name, Text: text, Private: m.Private()})
+		topics = append(topics, tool.Topic{Name: name, Text: text, Private: m.Private(), Whole: true})
 	}
 	if m := d.memoryInSight(); m.Private() {
 		add("facts about the owner", m)

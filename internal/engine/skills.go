@@ -5,7 +5,6 @@ import (
 
 	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/event"
-	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/skill"
 	"github.com/dogged/dogged/internal/tool"
 	"github.com/dogged/dogged/internal/tool/skills"
@@ -23,7 +22,7 @@ func (d *Driver) skillsKit() tool.Kit {
 		Tools: []tool.Tool{loader.Tool(), skills.List(library), skills.Save(library, d.engine.Vault.Mask)},
 		Brief: func(context.Context) []tool.Topic {
 			found, _ := library.List() // `dogged skill list` tells the owner of problems
-			return []tool.Topic{skills.Topic(found, session.RoomIn(d.state.Model())/2)}
+			return []tool.Topic{skills.Topic(found, min(max(d.state.Model().Window/8, 1000), 15000))}
 		},
 	}
 }

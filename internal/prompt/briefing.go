@@ -16,8 +16,7 @@ import (
 
 const (
 	briefingOpens = "For reference; no reply is needed. Each part replaces any earlier one of its name."
-	rulesTopic    = "rules"
-	// maxBriefingBytes bounds all topics together, as does a third of the window.
+	// maxBriefingBytes bounds all topics together, as does a byte for every two tokens of the window.
 	maxBriefingBytes = 48000
 )
 
@@ -25,7 +24,7 @@ const (
 func Rules(notes []string) tool.Topic {
 	var w writer
 	w.list("The owner's standing rules:", notes)
-	return tool.Topic{Name: rulesTopic, Text: w.String()}
+	return tool.Topic{Name: "rules", Text: w.String(), Whole: true}
 }
 
 // Briefing writes the topics that the model has not been shown as they now are,
@@ -33,7 +32,7 @@ func Rules(notes []string) tool.Topic {
 func Briefing(s *session.State, topics []tool.Topic) (event.Briefed, bool) {
 	topics = slices.DeleteFunc(slices.Clone(topics), func(t tool.Topic) bool { return t.Text == "" || t.Private && s.Trust.Group })
 	b, gone := event.Briefed{Topics: map[string]string{}}, maps.Clone(s.Context.Topics)
-	each := fairShare(topics, min(s.Model().Window/3, maxBriefingBytes))
+	each := fairShare(topics, min(s.Model().Window/2, maxBriefingBytes))
 	var w writer
 	w.para(briefingOpens)
 	for _, t := range topics {
@@ -53,7 +52,7 @@ func Briefing(s *session.State, topics []tool.Topic) (event.Briefed, bool) {
 }
 
 func (w *writer) topic(t tool.Topic, room int) {
-	if t.Name != rulesTopic {
+	if !t.Whole {
 		t.Text = output.Clip(t.Text, room)
 	}
 	w.para("%s:", t.Name)

@@ -67,7 +67,7 @@ func (w *writer) standing(s *session.State) {
 		w.para("The plan that the owner approved, which may be carried out already:")
 		w.block("plan", s.Plan)
 	}
-	w.ownersRules(s.Trust.Rules)
+	w.ownersRules(s.StandingRules())
 	w.children(s)
 	var cards []string
 	for _, p := range s.Cards.Pending {

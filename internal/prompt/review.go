@@ -26,7 +26,7 @@ func Review(s *session.State, standing []string, room int) string {
 
 	var w writer
 	w.para("The workspace is %s. %s", s.Dir, isolation(s.Settings.Computer))
-	rules := slices.Concat(standing, s.Trust.Rules)
+	rules := slices.Concat(standing, s.StandingRules())
 	if s.ForGoal() {
 		rules = append(rules, s.Goal.Contract.Constraints...)
 	}

@@ -106,7 +106,7 @@ func (s *State) ChildSettings(task event.Delegated) event.Settings {
 func (s *State) ChildRights(task event.Delegated, protect []string) event.Rights {
 	r := event.Rights{
 		Depth: s.Rights.Depth + 1, ReadOnly: task.ReadOnly, Protect: protect, Project: s.Rights.Project,
-		Hosts: s.Trust.Hosts, Exposed: s.Trust.Exposed, Group: s.Trust.Group, Rules: s.Trust.Rules, Requests: s.Trust.Requests,
+		Hosts: s.Trust.Hosts, Exposed: s.Trust.Exposed, Group: s.Trust.Group, Rules: s.StandingRules(), Requests: s.Trust.Requests,
 	}
 	if s.ForGoal() {
 		r.Rules = slices.Concat(r.Rules, s.Goal.Contract.Constraints)

@@ -5,8 +5,7 @@ import (
 	"strings"
 )
 
-// Bounds on the rules that are picked out of the owner's messages. Beyond them the
-// oldest go, and a longer sentence is taken for pasted text.
+// Bounds on the rules that are picked out of the owner's messages. A longer sentence is taken for pasted text.
 const (
 	ruleBytes     = 400
 	standingBytes = 8000
@@ -24,6 +23,9 @@ var ruleWords = []string{
 	"不要", "不准", "不许", "不得", "别", "禁止", "永远", "总是", "始终", "必须", "以后", "每次", "务必", "不能",
 }
 
+// leadIns may come before such a word in an order, in this sequence.
+var leadIns = []string{"and ", "but ", "also ", "please ", "you ", "should ", "xin ", "bạn ", "hãy ", "请", "你", "千万"}
+
 // heed notes the sentences of the owner's message.
 func (t *Trust) heed(text string) {
 	for _, sentence := range sentences(text) {
@@ -36,12 +38,27 @@ func (t *Trust) heed(text string) {
 		}
 	}
 	t.Said = t.Said[max(0, len(t.Said)-keptSentences):]
-	for size, i := 0, len(t.Rules)-1; i >= 0; i-- {
-		if size += len(t.Rules[i]); size > standingBytes {
-			t.Rules = t.Rules[i+1:]
-			return
-		}
+	t.Rules = rulesWithin(t.Rules, standingBytes)
+}
+
+// StandingRules are as many of the owner's sentences as leave a model room to work.
+func (s *State) StandingRules() []string { return rulesWithin(s.Trust.Rules, s.Room()/2) }
+
+// rulesWithin drops the oldest first, but no plain order while there is anything else:
+// months of "I don't think so" must not push out one "never push".
+func rulesWithin(rules []string, room int) []string {
+	over := len(strings.Join(rules, "")) - room
+	rules = slices.Clone(rules)
+	for _, ordersToo := range []bool{false, true} {
+		rules = slices.DeleteFunc(rules, func(rule string) bool {
+			if over <= 0 || !ordersToo && isOrder(rule) {
+				return false
+			}
+			over -= len(rule)
+			return true
+		})
 	}
+	return rules
 }
 
 // sentences leaves out code and quotations, which are not the writer's own words.
@@ -65,7 +82,27 @@ func isRule(sentence string) bool {
 	if strings.HasSuffix(sentence, "?") || strings.HasSuffix(sentence, "？") {
 		return false
 	}
-	spaced := " " + strings.Map(func(r rune) rune {
+	text := spaced(sentence)
+	return slices.ContainsFunc(ruleWords, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// isOrder reports whether one of the ruleWords opens a clause, as it does when the agent is told what to do.
+func isOrder(sentence string) bool {
+	for clause := range strings.FieldsFuncSeq(sentence, func(r rune) bool { return strings.ContainsRune(",:;，：；", r) }) {
+		text := strings.TrimLeft(spaced(clause), " -")
+		for _, word := range leadIns {
+			text = strings.TrimPrefix(text, word)
+		}
+		if slices.ContainsFunc(ruleWords, func(word string) bool { return strings.HasPrefix(text, strings.TrimLeft(word, " ")) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// spaced is text in lower case, with a space on each side of each word.
+func spaced(text string) string {
+	return " " + strings.Map(func(r rune) rune {
 		switch {
 		case r == '’':
 			return '\''
@@ -73,8 +110,7 @@ func isRule(sentence string) bool {
 			return ' '
 		}
 		return r
-	}, strings.ToLower(sentence)) + " "
-	return slices.ContainsFunc(ruleWords, func(word string) bool { return strings.Contains(spaced, word) })
+	}, strings.ToLower(text)) + " "
 }
 
 // bare is a sentence as it is compared with a lesson.

@@ -19,4 +19,5 @@ type Topic struct {
 	Name, Text string
 	Untrusted  bool // someone other than the owner may have written it
 	Private    bool // it is for the owner alone
+	Whole      bool // it is not clipped to make room for others
 }
