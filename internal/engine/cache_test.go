@@ -146,3 +146,19 @@ func TestTheDailyLimitSkipsAWarmUp(t *testing.T) {
 		t.Errorf("the session waits for %+v, with failure %q", s.Wait, s.Failure)
 	}
 }
+
+func TestALongLifetimeDoesNotPutOffAnIdleCompaction(t *testing.T) {
+	r := longChat(t, model.Responses)
+	for range 4 {
+		r.after(40*time.Minute, hello)
+	}
+	r.after(0, session.Say{Text: strings.Repeat("word ", 5000)})
+	wake := r.advance(session.Say{Text: strings.Repeat("word ", 5000)})
+	if lifetime, pause := r.lastRequest().Lifetime, wake.At.Sub(r.clock()); lifetime != 12*time.Hour || pause != 29*time.Minute {
+		t.Fatalf("with a lifetime of %v, the session wakes after %v", lifetime, pause)
+	}
+	r.setClock(wake.At)
+	if r.advance(); len(logged[event.Compacted](r)) != 1 {
+		t.Error("the history was kept")
+	}
+}

@@ -81,14 +81,15 @@ func (s *State) mayRest() bool {
 	return s.mayCompact() && !s.Inbox.Held && len(s.Inbox.Items) == 0 && (s.Asleep() || s.Hosted && !s.Label.Archived && s.Turn == nil)
 }
 
-// rest has a long history summed up just before its cache expires, unless the session wakes first.
+// rest has a long history summed up while its cache is warm, unless the session wakes in time to use that.
+// It does not wait out a long lifetime: a history that is never summed up costs more to read than that saves.
 func (s *State) rest(idle Idle, now time.Time) Action {
 	expires := s.Cache.Expires()
 	wakesInTime := !idle.Until.IsZero() && idle.Until.Before(expires)
 	if s.Settings.KeepHistory || s.Context.Rested || expires.IsZero() || wakesInTime || !s.mayRest() || !s.worthResting() {
 		return idle
 	}
-	switch at := expires.Add(-beforeExpiry); {
+	switch at := s.Cache.Entry.At.Add(s.Model().Cache.Lifetime(false) - beforeExpiry); {
 	case now.Before(at):
 		idle.Until = at
 		return idle
