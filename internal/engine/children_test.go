@@ -250,3 +250,21 @@ func TestAChildHasNoMoreRightsThanItsParent(t *testing.T) {
 		t.Error("a sub-agent took a message")
 	}
 }
+
+func TestWhatIsCutFromAReportCanBeFound(t *testing.T) {
+	filler := strings.Repeat("Nothing of note.\n", 80)
+	r := newRig(t, model.Messages, func(req *modeltest.Request) modeltest.Reply {
+		switch {
+		case isChild(req):
+			return modeltest.Say(filler + "The needle is in " + taskOf(req) + ".\n" + filler)
+		case req.Replies() == 0:
+			return delegate("hay", "straw")
+		case strings.Contains(req.Last(), "For what is left out") && !strings.Contains(req.Last(), "needle"):
+			return further("history", args{"query": "needle"})
+		}
+		return modeltest.Say("Done.")
+	}, modeltest.Window(8000))
+	r.chat()
+	r.advance(hello)
+	r.wantIn(r.lastRequest().Last(), "Matches in the history", "The needle is in hay.", "The needle is in straw.")
+}

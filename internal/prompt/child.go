@@ -42,7 +42,10 @@ func (w *writer) reports(s *session.State) {
 			w.para(reportOpens+"%q did not finish: %s. Whatever it changed is still there.", r.Task, output.Clip(r.Failure, 500))
 		}
 		if r.Report != "" && (!r.Private || !s.Trust.Group) {
-			w.block("report", output.Clip(r.Report, s.Room()/len(all)))
+			room := s.Room() / len(all)
+			if w.block("report", output.Clip(r.Report, room)); len(r.Report) > room {
+				w.para("For what is left out, search for it and read its entry: %s", searchHistory)
+			}
 		}
 		var denied []string
 		for _, f := range r.Forgone[:min(len(r.Forgone), 5)] {

@@ -113,7 +113,7 @@ func heading(e event.Event, who string) string {
 // searched lists the events that entry reads.
 func searched() []string {
 	return []string{
-		event.Delivered{}.Type(), event.Assigned{}.Type(), event.RoundStarted{}.Type(), event.Told{}.Type(),
+		event.Delivered{}.Type(), event.Assigned{}.Type(), event.RoundStarted{}.Type(), event.ChildEnded{}.Type(),
 		event.CallEnded{}.Type(), event.ToolEnded{}.Type(),
 	}
 }
@@ -127,9 +127,9 @@ func (h History) entry(body event.Body) (who, text string) {
 		return "task", b.Text
 	case event.RoundStarted:
 		return "runtime", b.Text
-	case event.Told:
-		if b.Notice == event.Reported && !h.Group {
-			return "sub-agents", b.Text
+	case event.ChildEnded:
+		if !b.Private || !h.Group {
+			return "sub-agent", b.Report
 		}
 	case event.ToolEnded:
 		if (!b.Private || !h.Group) && !strings.HasPrefix(b.Result.Text, found) {
