@@ -162,3 +162,14 @@ func TestALongLifetimeDoesNotPutOffAnIdleCompaction(t *testing.T) {
 		t.Error("the history was kept")
 	}
 }
+
+func TestPausesWithACompactionDoNotEarnTheLongLifetime(t *testing.T) {
+	r := longChat(t, model.Messages)
+	for range 6 {
+		r.after(0, session.AskCompaction{})
+		r.after(40*time.Minute, hello)
+		if lifetime := r.lastRequest().Lifetime; lifetime != 5*time.Minute {
+			t.Fatalf("it asked for %v, which the next compaction would waste", lifetime)
+		}
+	}
+}

@@ -54,7 +54,7 @@ func (s *State) applyToCache(e event.Event) {
 			*c = Cache{Holder: holder, Rhythm: c.Rhythm}
 		}
 	case event.Compacted:
-		c.Entry = Entry{}
+		c.Entry, c.Rhythm.Tokens = Entry{}, 0 // no lifetime would have bridged the pause around it
 	case event.CallStarted:
 		c.open(b, e.Time, m.Cache)
 	case event.CallEnded:

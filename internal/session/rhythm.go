@@ -15,7 +15,7 @@ const recentPauses = 6
 // calls, so that a burst of quick steps does not hide the slow check before it.
 type Rhythm struct {
 	Last   time.Time // the start of the last work or warm-up
-	Tokens int       // its input
+	Tokens int       // its input, or zero if that has been compacted
 	Added  int       // to the history since the last pause
 	Gaps   []Gap
 }
