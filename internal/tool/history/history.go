@@ -146,12 +146,12 @@ func (h History) entry(body event.Body) (who, text string) {
 // said leaves out the calls of this tool, which hold the very words that are looked for.
 // In a group it leaves out all that go through the tools tool, as those of memory do.
 func (h History) said(m *model.Message) string {
-	text := m.Text()
+	lines := []string{m.Text()}
 	for _, call := range m.Calls() {
 		isOwn := call.Name == "history" || call.Name == "tools" && strings.Contains(call.Args, `"history"`)
 		if !isOwn && (!h.Group || call.Name != "tools") {
-			text += "\n" + call.Name + " " + strings.ReplaceAll(call.Args, `\n`, "\n")
+			lines = append(lines, call.Name+" "+strings.ReplaceAll(call.Args, `\n`, "\n"))
 		}
 	}
-	return strings.TrimSpace(text)
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
