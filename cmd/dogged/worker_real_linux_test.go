@@ -42,7 +42,9 @@ func TestRealWorkers(t *testing.T) {
 			run            func(*realRig)
 		}{
 			{"sandbox", "sandbox", (*realRig).wholeGoal},
+			{"landlock", "sandbox", func(r *realRig) { r.env = append(r.env, "DOGGED_SANDBOX=landlock"); r.wholeGoal() }},
 			{"host", "host", (*realRig).wholeGoal},
+			{"sleep", "sandbox", (*realRig).sleep},
 			{"quota", "sandbox", (*realRig).quota},
 		} {
 			t.Run(cli.name+"/"+scenario.name, func(t *testing.T) { scenario.run(newRealRig(t, cli, prefixes, scenario.computer)) })
@@ -148,7 +150,8 @@ func newRealRig(t *testing.T, cli realCLI, prefixes, computer string) *realRig {
 		serve = r.serveGemini
 	}
 	fill := strings.NewReplacer("$URL", serve()).Replace
-	r.project, r.env = project, append(env, "PATH="+bin+":"+os.Getenv("PATH"), "DOGGED_COMPUTER="+computer, "DOGGED_WORKER="+cli.name+":"+cli.model)
+	r.project, r.env = project, env
+	r.env = append(r.env, "PATH="+bin+":"+os.Getenv("PATH"), "DOGGED_COMPUTER="+computer, "DOGGED_WORKER="+cli.name+":"+cli.model)
 	for _, entry := range cli.env {
 		r.env = append(r.env, fill(entry))
 	}
@@ -227,6 +230,28 @@ func (r *realRig) wholeGoal() {
 	if _, err := os.Stat(filepath.Join(r.project, "judged")); err == nil {
 		r.Error("the judge could write")
 	}
+}
+
+// sleep has a program ended in the middle of a call, and then continue its conversation.
+func (r *realRig) sleep() {
+	r.script = func(all, last string) move {
+		switch {
+		case strings.Contains(last, "Noted."):
+			return move{words: "That is all."}
+		case strings.Contains(last, "fixed-42"):
+			return move{tool: r.cli.prefix + "goal", args: map[string]any{"action": "complete", "summary": "Fixed."}}
+		case strings.Contains(last, "the time has come") && strings.Contains(all, "round 1"):
+			return r.shell("touch fixed; echo fixed-$((6*7))")
+		default:
+			return move{tool: r.cli.prefix + "tools", args: map[string]any{"name": "sleep", "arguments": map[string]any{"for": "1s"}}}
+		}
+	}
+	r.Log(r.dogged("run", "Fix it.", "--check", "test -f fixed", "--max-rounds", "1"))
+	result := r.result()
+	if counted := result.Tokens.Input + result.Tokens.Output; counted != r.billed() && r.cli.name != "gemini" && r.cli.name != "opencode" {
+		r.Errorf("%d tokens were counted, and %d billed", counted, r.billed())
+	}
+	r.Logf("%+v were counted, and %d billed", result.Tokens, r.billed())
 }
 
 func (r *realRig) quota() {

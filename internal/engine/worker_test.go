@@ -188,13 +188,12 @@ func TestAWorkerReviewsWhatItRunsThroughDoggedWhichAloneHasTheSecrets(t *testing
 		t.Errorf("%s for %v, having seen %q", g.State, g.Spend.USD, r.read("seen"))
 	}
 	r.wantIn(r.kept("args.2"), "--tools  --no-session-persistence")
-	log := r.kept("results")
+	r.wantNotIn(r.kept("results"), "hunter2")
 	for _, e := range r.log() {
 		line, err := e.MarshalJSON()
 		r.must(err)
-		log += string(line)
+		r.wantNotIn(string(line), "hunter2")
 	}
-	r.wantNotIn(log, "hunter2")
 }
 
 func TestAWorkerPlansWithToolsThatOnlyRead(t *testing.T) {

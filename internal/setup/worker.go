@@ -79,7 +79,7 @@ func workerAndJudge(c *config.Config, s *event.Settings) (err error) {
 
 // offeredWorkers reads the list of those that sub-agents may be.
 func offeredWorkers(list string) (offered []model.Endpoint, _ error) {
-	for _, name := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
+	for name := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
 		e, err := worker.Known(name)
 		if err != nil {
 			return nil, err

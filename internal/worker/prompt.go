@@ -43,7 +43,7 @@ func (j Job) prompt(save func(model.Image) (string, error)) (string, error) {
 	var paragraphs []string
 	news := j.news()
 	messages := news
-	if j.Thread.ID == "" {
+	if j.Thread.ID == "" || len(news) == len(j.Messages) { // one that never replied may have kept nothing
 		paragraphs, messages = j.preface(), j.Messages
 	}
 	for i, m := range messages {

@@ -42,7 +42,7 @@ func replay(t *testing.T, name, script string) (Outcome, string) {
 		must(t, err)
 		must(t, os.Symlink(program, filepath.Join(bin, name)))
 	}
-	c, err := host.Open(host.Options{Dir: bin, Session: filepath.Base(filepath.Dir(bin)), Env: []string{"PATH=/usr/bin:/bin", "HOME=" + bin}})
+	c, err := host.Open(host.Options{Dir: bin, Session: filepath.Base(filepath.Dir(bin)), Env: []string{"PATH=/usr/bin:/bin", "HOME=" + bin, "TMPDIR=" + bin}})
 	must(t, err)
 	defer c.Close()
 	e, err := Endpoint(name)
@@ -65,8 +65,8 @@ func replay(t *testing.T, name, script string) (Outcome, string) {
 			}
 		},
 	})
-	if c.Busy() {
-		t.Error("a process is left")
+	if left, _ := filepath.Glob(bin + "/dogged-worker.*"); c.Busy() || left != nil {
+		t.Errorf("a process is left, or the folders %v", left)
 	}
 	return o, strings.Join(steps, "\n")
 }
@@ -227,7 +227,7 @@ func TestGrants(t *testing.T) {
 	m := machineWith(map[string]string{"HOME": home, "PATH": home})
 	e, err := Endpoint("codex")
 	must(t, err)
-	hosts := append(codex().hosts, "https://own.invalid/v1")
+	hosts := slices.Concat(codex().hosts, []string{"https://own.invalid/v1"})
 	if diff := cmp.Diff(append(slices.Clip(hosts), home+"/lib/node_modules"), m.Grants(e, "/work")) + cmp.Diff(hosts, m.Grants(e, home)); diff != "" {
 		t.Error(diff)
 	}
