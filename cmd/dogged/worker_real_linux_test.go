@@ -247,11 +247,10 @@ func (r *realRig) sleep() {
 		}
 	}
 	r.Log(r.dogged("run", "Fix it.", "--check", "test -f fixed", "--max-rounds", "1"))
-	result := r.result()
-	if counted := result.Tokens.Input + result.Tokens.Output; counted != r.billed() && r.cli.name != "gemini" && r.cli.name != "opencode" {
+	tokens, keepsTotal := r.result().Tokens, r.cli.name == "claude" || r.cli.name == "codex" // the others never report the cut step
+	if counted := tokens.Input + tokens.Output; keepsTotal && counted != r.billed() {
 		r.Errorf("%d tokens were counted, and %d billed", counted, r.billed())
 	}
-	r.Logf("%+v were counted, and %d billed", result.Tokens, r.billed())
 }
 
 func (r *realRig) quota() {
