@@ -119,6 +119,26 @@ func TestTargetShowsNoSecret(t *testing.T) {
 	}
 }
 
+func TestTargetShowsTheHostThatIsReached(t *testing.T) {
+	for address, want := range map[string]string{
+		"https://one.test/@two.test":               "https://one.test/@two.test",
+		"https://one.test:8443/@two.test":          "https://one.test:8443/@two.test",
+		"https://one.test:${PORT}/@two.test":       "https://one.test:${PORT}/@two.test",
+		"https://[::1]/@two.test":                  "https://[::1]/@two.test",
+		"https://one.test#@two.test":               "https://one.test#@two.test",
+		"https://one.test?@two.test":               "https://one.test?***",
+		"https://me:pw@one.test/@two.test":         "https://***@one.test/@two.test",
+		"https://one.test/https://me:pw@two.test/": "https://one.test/https://***@two.test/",
+		"https://me:p/w@one.test":                  "https://me:***",
+	} {
+		for _, e := range []Entry{{URL: address}, {Transport: Stdio, Command: address}} {
+			if got := e.Target(); got != want {
+				t.Errorf("%s gave %s, want %s", address, got, want)
+			}
+		}
+	}
+}
+
 func TestCallTimeout(t *testing.T) {
 	for written, want := range map[float64]time.Duration{0: 5 * time.Minute, 60: time.Minute, 60_000: time.Minute, 1e300: time.Hour} {
 		if got := (Entry{Timeout: written}).CallTimeout(); got != want {

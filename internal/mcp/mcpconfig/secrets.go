@@ -1,6 +1,7 @@
 package mcpconfig
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,9 +30,11 @@ func (e Entry) Target() string {
 
 func showWord(word string) string {
 	if scheme, rest, isURL := strings.Cut(word, "://"); isURL {
-		if at := strings.LastIndex(rest, "@"); at >= 0 {
-			rest = hidden + rest[at:]
+		addresses := strings.Split(rest, "://") // one may hold another, as a proxy's does
+		for i := range addresses {
+			addresses[i] = hideUser(addresses[i])
 		}
+		rest = strings.Join(addresses, "://")
 		if address, query, ok := strings.Cut(rest, "?"); ok {
 			rest = address + "?" + hide(query)
 		}
@@ -45,6 +48,24 @@ func showWord(word string) string {
 		}
 	}
 	return word
+}
+
+// hideUser hides the name and password in what follows a scheme. It keeps the host that would
+// be reached, since people decide on trust by that, and an @ in a path or a query names none.
+func hideUser(address string) string {
+	authority := address
+	if end := strings.IndexAny(address, "/?#"); end >= 0 {
+		authority = address[:end]
+	}
+	if at := strings.LastIndex(authority, "@"); at >= 0 {
+		return hidden + address[at:]
+	}
+	if name, _, ok := strings.Cut(authority, ":"); ok && strings.Contains(address, "@") && !strings.Contains(authority, "${") {
+		if _, err := url.Parse("//" + authority); err != nil { // no port, so a password with a bare slash
+			return name + ":" + hidden
+		}
+	}
+	return address
 }
 
 // hide spares a value that is only a variable.
