@@ -41,6 +41,8 @@ type Session struct {
 	Parent string `json:"parent,omitempty"`
 
 	Goal *report.Result `json:"goal"` // null if there is none, or it was cleared
+	// Interview means that plan mode is an interview.
+	Interview bool `json:"interview,omitempty"`
 	// LastGoal is the goal that was cleared, while Goal is null. Written is either one as a person would write it.
 	LastGoal *report.Result `json:"last_goal,omitempty"`
 	Written  *Goal          `json:"written,omitempty"`

@@ -187,6 +187,7 @@ func (s service) describe(state *session.State, driven bool) api.Session {
 		USD: state.Spend.USD, Tokens: report.Tokens{Input: used.Input, Cached: used.Cached, Output: used.Output},
 	}
 	out.Status, out.Detail = status(state, now, driven)
+	out.Interview = state.Interview.On
 	if g := state.Goal; g != nil {
 		out.LastGoal, out.Written = new(report.Of(state, now, driven)), new(setup.Written(g.Contract))
 		if g.State != event.Cleared {

@@ -42,6 +42,9 @@ type Tasks struct {
 	Branch string `json:"branch,omitempty"`
 	Total  int    `json:"total"`
 	Done   int    `json:"done"`
+	// Parallel and NoCommit are how they are worked.
+	Parallel int  `json:"parallel,omitempty"`
+	NoCommit bool `json:"no_commit,omitempty"`
 	// List is in the file's order. Of a very long one, it starts near the first that is not done.
 	List []Task `json:"list"`
 }
@@ -68,6 +71,7 @@ func tasksOf(s *session.State) *Tasks {
 		return nil
 	}
 	all := &Tasks{Spec: g.Contract.Spec.Path, Branch: g.Tasks.Branch, Total: len(list), Done: len(list) - list.Open()}
+	all.Parallel, all.NoCommit = g.Contract.Spec.Parallel, !g.Contract.Spec.Commit
 	current := cmp.Or(g.Task(), &session.Current{})
 	from := max(0, min(slices.IndexFunc(list, func(t session.Task) bool { return !t.Done })-maxListed/10, len(list)-maxListed))
 	for _, t := range list[from:min(len(list), from+maxListed)] {

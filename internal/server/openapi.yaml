@@ -952,6 +952,7 @@ components:
         unread: {type: boolean, description: "A turn or goal has ended, or a card has come, since this user last read it."}
         parent: {type: string, description: "Set on a judge's session, which is not listed."}
         goal: {$ref: "#/components/schemas/Result"}
+        interview: {type: boolean, description: Plan mode is an interview.}
         last_goal: {$ref: "#/components/schemas/Result"} # the one that was cleared, while goal is null
         written: {$ref: "#/components/schemas/Goal"} # either one as a person would write it, for editing
         cards: {type: array, description: "Pending, oldest first.", items: {$ref: "#/components/schemas/Card"}}
@@ -1024,6 +1025,8 @@ components:
             branch: {type: string}
             total: {type: integer}
             done: {type: integer}
+            parallel: {type: integer}
+            no_commit: {type: boolean}
             list:
               description: At most 500, in the file's order.
               type: array

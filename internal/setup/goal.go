@@ -130,11 +130,12 @@ func editChecks(old, g api.Goal) (checks []event.Check, err error) {
 	return append(checks, c), nil
 }
 
-// Written is a contract as a person would write it, without its attachments.
+// Written is a contract as a person would write it, without its attachments. It leaves out the
+// spec too, which an edit would read again.
 func Written(c event.Contract) api.Goal {
 	g := api.Goal{
 		Objective: c.Objective, Criteria: c.Criteria, Constraints: c.Constraints, Scope: c.Scope, Protect: c.Protect,
-		CheckTimeout: c.CheckTimeout.String(), Metric: &api.Metric{},
+		CheckTimeout: c.CheckTimeout.String(), Metric: &api.Metric{}, Fresh: &c.Fresh, Rollback: &c.Rollback,
 	}
 	for _, check := range c.Checks {
 		if check.Op == "" {

@@ -43,7 +43,7 @@ try {
     trust: { path: "/connectors", act: click(".settings-heading .primary") },
     settings: { path: "/settings" },
     welcome: { path: "/welcome" },
-    gallery: { path: "/gallery", height: 11000 },
+    gallery: { path: "/gallery", height: 15000 },
   };
   const page = await rig.open();
   const looks = [1280, 360].flatMap((width) =>

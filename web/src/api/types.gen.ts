@@ -504,6 +504,8 @@ export declare namespace api {
     parent?: string;
     /** null if there is none, or it was cleared */
     goal: report.Result | null;
+    /** Interview means that plan mode is an interview. */
+    interview?: boolean;
     /** LastGoal is the goal that was cleared, while Goal is null. Written is either one as a person would write it. */
     last_goal?: report.Result;
     written?: api.Goal;
@@ -2104,6 +2106,9 @@ export declare namespace report {
     branch?: string;
     total: number;
     done: number;
+    /** Parallel and NoCommit are how they are worked. */
+    parallel?: number;
+    no_commit?: boolean;
     /** List is in the file's order. Of a very long one, it starts near the first that is not done. */
     list: report.Task[];
   }

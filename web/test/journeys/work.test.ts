@@ -61,7 +61,7 @@ journey("goal, pause, edit, resume, complete, and the morning after", async ({ s
   await dialog.getByLabel("Objective").fill("Write a and c");
   await dialog.getByLabel("Checks 2", { exact: true }).fill("test -f c.txt");
   await assertAccessible(page);
-  await dialog.locator(".goal-more").getByRole("button").first().click();
+  await button(dialog, "Metric, criteria and scope").click();
   await dialog.getByLabel("Objective").focus();
   const save = await button(dialog, "Save").boundingBox();
   assert.ok(save && save.y + save.height < 744, "Save is in view");

@@ -155,3 +155,44 @@ test("a lesson that was not written, and a compaction that nobody asked for, lea
     "history_kept",
   ]);
 });
+
+test("a task's end is one entry, wherever the stretch starts", () => {
+  const log: Body[] = [
+    { type: "task_started", task: "1", title: "One" },
+    { type: "task_ending", stuck: "no way on" },
+    { type: "task_ended", task: "1" },
+    { type: "task_started", task: "2", title: "Two" },
+    { type: "task_ended", task: "2" },
+  ];
+  const ends = (bodies: Body[]) =>
+    new Transcript(logOf(bodies)).entries.flatMap((e) =>
+      e.kind === "task" ? [[e.started?.title, e.ending?.stuck, e.ended?.task]] : [],
+    );
+  assert.deepEqual(ends(log), [
+    ["One", "no way on", "1"],
+    ["Two", undefined, "2"],
+  ]);
+  assert.deepEqual(ends(log.slice(1, 3)), [[undefined, "no way on", "1"]]);
+  assert.deepEqual(ends(log.slice(0, 2)), [["One", "no way on", undefined]]);
+});
+
+test("only a check's review is a line of its own", () => {
+  const reviewed = (call: string): Body => ({ type: "reviewed", call, command: "make", verdict: "allow", by: "rule" });
+  assert.deepEqual(kinds(reviewed(""), reviewed("earlier")), ["reviewed"]);
+});
+
+test("a task's first checks do not count toward the round before it", () => {
+  const started = (task: string): Body => ({ type: "task_started", task, title: task });
+  const rounds = roundsOf(
+    logOf([
+      { type: "goal_set", contract: { objective: "", check_timeout_ns: 0 }, limits: {} },
+      started("1"),
+      checked(false),
+      { type: "round_started", round: 1, text: "" },
+      checked(true),
+      started("2"),
+      checked(false),
+    ]),
+  );
+  assert.deepEqual(rounds.map(({ checks }) => checks.get(check.command)?.passed), [false, true]);
+});

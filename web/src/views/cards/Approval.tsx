@@ -13,6 +13,7 @@ import { why } from "./why";
 export function Approval(props: CardProps) {
   const { host, command, proposal, lesson } = props.card;
   if (lesson) return <Lesson {...props} lesson={lesson} />;
+  if (proposal?.contract.spec?.tasks && !proposal.limits) return <Tasks {...props} spec={proposal.contract.spec} />;
   const about = host ? "host" : command ? "command" : proposal ? "proposal" : "approval";
   const icon = ({ host: "globe", command: "terminal", proposal: "goal", approval: "shield" } as const)[about];
   const reason = why(props.card);
@@ -49,6 +50,42 @@ function Lesson({ lesson: { kind, name, text, old }, ...props }: CardProps & { l
       {text && old && <p class="muted small">{t("lessonOld")}</p>}
       {old && <Command text={old} />}
       {text && props.pending && <p class="muted small">{t("lessonTrusted")}</p>}
+    </Frame>
+  );
+}
+
+/** The tasks that prose was split into, in the very words that would be saved. */
+function Tasks({ spec: { path, tasks = [] }, ...props }: CardProps & { spec: event.Spec }) {
+  const card = { ...props.card, text: undefined };
+  return (
+    <Frame
+      {...props}
+      card={card}
+      icon="plan"
+      title={t("tasks", { n: tasks.length })}
+      controls={<Controls {...props} />}
+    >
+      <ol class="proposed stack">
+        {tasks.map(({ id, title, text, criteria, checks }) => (
+          <li key={id}>
+            <strong class="verbatim">{title}</strong>
+            {text && <p class="verbatim">{text}</p>}
+            {criteria && (
+              <ul class="muted">
+                {criteria.map((criterion, index) => (
+                  <li key={index} class="verbatim">
+                    {criterion}
+                  </li>
+                ))}
+              </ul>
+            )}
+            {checks?.map((check, index) => (
+              <Command key={index} text={check} />
+            ))}
+          </li>
+        ))}
+      </ol>
+      {props.pending && <p class="muted small verbatim">{t("tasksHint", { path })}</p>}
     </Frame>
   );
 }

@@ -20,6 +20,11 @@ export function Plan({ plan, ...props }: CardProps & { plan: event.Plan }) {
     <Frame {...props} icon="plan" title={t("plan")} controls={<PlanControls card={props.card} />}>
       <h2>{plan.title}</h2>
       <Markdown text={plan.summary} />
+      {plan.objections?.map((objection, index) => (
+        <Notice key={index} tone="warn">
+          {t("objection", { objection })}
+        </Notice>
+      ))}
       {plan.checks && <p class="muted small">{t("planChecks")}</p>}
       {plan.checks?.map((check, index) => (
         <Command key={index} text={check} />
@@ -29,6 +34,7 @@ export function Plan({ plan, ...props }: CardProps & { plan: event.Plan }) {
         <span class="muted clip">{sizes.join(" · ")}</span>
         <Icon name="chevronRight" size={14} />
       </button>
+      {plan.interview && props.pending && <p class="muted small">{t("savesSpec")}</p>}
     </Frame>
   );
 }

@@ -56,6 +56,10 @@ export const t = messages({
     lessonForget: "Forget this?",
     lessonTrusted: "All later sessions will trust these exact words.",
     lessonOld: "It replaces",
+    tasks: "Work through this task?|Work through these {n} tasks?",
+    tasksHint: "They will be saved as {path}, where you can edit them. Decline with a reason to have others proposed.",
+    objection: "The critic objects: {objection}",
+    savesSpec: "Either approval saves it as a spec. Work starts only if you approve it as a goal.",
   },
   zh: {
     question: "问题",
@@ -112,6 +116,10 @@ export const t = messages({
     lessonForget: "要忘记这条内容吗？",
     lessonTrusted: "之后的所有会话都会信任这段原文。",
     lessonOld: "它将取代",
+    tasks: "要执行这 {n} 项任务吗？",
+    tasksHint: "任务将保存为 {path}，可在其中编辑。拒绝并说明理由，即可重新提议。",
+    objection: "评论者的异议：{objection}",
+    savesSpec: "两种批准都会将其保存为规格文件，只有批准并设为目标才会开始工作。",
   },
   vi: {
     question: "Câu hỏi",
@@ -168,5 +176,9 @@ export const t = messages({
     lessonForget: "Quên điều này?",
     lessonTrusted: "Mọi phiên sau này sẽ tin đúng những lời này.",
     lessonOld: "Nội dung bị thay thế",
+    tasks: "Thực hiện {n} nhiệm vụ này?",
+    tasksHint: "Chúng sẽ được lưu thành {path} để bạn có thể sửa. Từ chối kèm lý do để nhận đề xuất khác.",
+    objection: "Ý kiến phản biện: {objection}",
+    savesSpec: "Duyệt theo cách nào cũng lưu thành đặc tả. Công việc chỉ bắt đầu khi bạn duyệt làm mục tiêu.",
   },
 });

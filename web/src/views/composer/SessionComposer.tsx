@@ -9,6 +9,7 @@ import { Chip } from "./Chip";
 import { Composer } from "./Composer";
 import { t } from "./messages";
 import { outboxOf } from "./outbox";
+import { type Planning, PlanningChip, promptOf, startPlanning } from "./planning";
 
 /** The server is told of typing at most this often. */
 const typingEvery = 20_000;
@@ -16,7 +17,7 @@ const typingEvery = 20_000;
 export function SessionComposer({ session, onSent }: { session: api.Session; onSent: () => void }) {
   const { id, api, draft, owner } = usePlace();
   const told = useRef(0);
-  const planning = session.mode === "plan";
+  const planning = session.interview ? "interview" : session.mode === "plan" ? "plan" : undefined;
   const working = session.status === "working";
   const revising = session.cards.find((card) => card.id === draft.revising.value);
 
@@ -42,14 +43,18 @@ export function SessionComposer({ session, onSent }: { session: api.Session; onS
     api.typing().catch(() => {}); // It is only a hint.
   }
 
-  function setPlanning(on: boolean) {
-    outboxOf(id).send({ text: on ? "/plan" : "/plan off" });
+  function setPlanning(kind?: Planning) {
+    outboxOf(id).send({ text: kind ? `/${kind}` : "/plan off" });
     draft.focus();
   }
 
-  const commands: Command[] = [{ label: t("setGoal"), icon: "goal", run: () => (goalDialog.value = "set") }];
-  if (!planning) commands.unshift({ label: t("planFirst"), icon: "plan", run: () => setPlanning(true) });
-  const prompt = working ? "placeholderWorking" : planning ? "placeholderPlan" : "placeholder";
+  const commands: Command[] = [
+    ...(["plan", "interview"] as const)
+      .filter((kind) => kind !== planning)
+      .map((kind) => startPlanning(kind, setPlanning)),
+    { label: t("setGoal"), icon: "goal", run: () => (goalDialog.value = "set") },
+  ];
+  const prompt = working ? "placeholderWorking" : planning ? promptOf(planning) : "placeholder";
 
   return (
     <Composer
@@ -62,7 +67,7 @@ export function SessionComposer({ session, onSent }: { session: api.Session; onS
       onStop={working && owner ? () => api.order({ action: "stop" }).catch(toastError) : undefined}
       chips={
         <>
-          {planning && <Chip icon="plan" text={t("plan")} hint={t("planOff")} onClick={() => setPlanning(false)} />}
+          {planning && <PlanningChip kind={planning} onClick={() => setPlanning()} />}
           {revising && (
             <Chip
               icon="edit"

@@ -9,7 +9,7 @@ export const contract: event.Contract = {
   check_timeout_ns: 6e11,
 };
 
-const plan: event.Plan = {
+export const plan: event.Plan = {
   title: "Accept CSV in the importer",
   summary: "The importer reads only JSON. A CSV reader behind the same `Source` interface keeps every caller as it is.",
   objective: contract.objective,
@@ -18,11 +18,27 @@ const plan: event.Plan = {
   markdown: "# Accept CSV in the importer\n\n1. Detect the format\n2. Read rows as records\n3. Report bad rows by line",
 };
 
+const spec: event.Spec = {
+  path: "/srv/importer/idea.prd.json",
+  tasks: [
+    { id: "1", title: "Detect the format", text: "Look at the first bytes.", criteria: ["JSON still imports"] },
+    { id: "2", title: "Read rows as records", checks: ["go test -run Rows ./..."] },
+  ],
+};
+
 type Answer = Pick<event.CardAnswered, "decision" | "text">;
 
 /** Each card that takes an answer, with one way in which it can end. One with none is closed unanswered. */
 export const samples: [Omit<event.Card, "id">, Answer?][] = [
   [{ kind: "plan", plan }, { decision: "approve_as_goal" }],
+  [
+    { kind: "plan", plan: { ...plan, interview: true, objections: ["No check covers a bad row."] } },
+    { decision: "approve" },
+  ],
+  [
+    { kind: "approval", proposal: { contract: { ...contract, spec } } },
+    { decision: "decline", text: "Add one for bad rows." },
+  ],
   [
     { kind: "question", text: "Which separator do the files use?", choices: ["Comma", "Semicolon", "Detect it"] },
     { decision: "reply", text: "Detect it" },

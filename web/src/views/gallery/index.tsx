@@ -14,6 +14,8 @@ import { draftOf } from "../composer/draft";
 import { t as composer } from "../composer/messages";
 import { closeGoalDialog, goalDialog } from "../goal/dialogs";
 import { GoalBar } from "../goal/GoalBar";
+import { t as goalWords } from "../goal/messages";
+import { Tasks } from "../goal/Tasks";
 import { Evidence } from "../report/Evidence";
 import { Outcome } from "../report/Outcome";
 import { type Place, PlaceContext } from "../session/place";
@@ -25,6 +27,7 @@ import { samples } from "./cards";
 import { log, logOf, owner } from "./log";
 import { t } from "./messages";
 import { completed, goals, sessions } from "./states";
+import { taskLog, tasks } from "./tasks";
 
 const inert = () => toast(t("inert"));
 
@@ -66,6 +69,12 @@ export default function Gallery() {
           <div class="transcript">
             <Entries entries={new Transcript(log).entries} working />
             <Queued message={{ id: "q", from: owner, text: "Afterwards, update the changelog." }} />
+          </div>
+        </Section>
+        <Section title={goalWords("tasks")}>
+          <Tasks tasks={tasks} />
+          <div class="transcript">
+            <Entries entries={new Transcript(taskLog).entries} working />
           </div>
         </Section>
         <Section title={t("pending")}>

@@ -12,7 +12,7 @@ export const logOf = (bodies: Body[]) =>
   );
 
 export const owner = { name: "owner", owner: true };
-const spend = { usd: 0.02, usage: { input: 9000, cached: 8000, output: 300 }, took_ns: 2e9 };
+export const spend = { usd: 0.02, usage: { input: 9000, cached: 8000, output: 300 }, took_ns: 2e9 };
 
 const said = (id: string, text: string, from: event.Person = owner): Body[] => [
   { type: "message_received", id, from, text },

@@ -1,6 +1,7 @@
 import type { api, event, report } from "../../api/types.gen";
 import { contract } from "./cards";
 import { findings } from "./log";
+import { poorFit, tasks } from "./tasks";
 
 const tokens = { input: 410_000, cached: 380_000, output: 12_000 };
 
@@ -49,9 +50,9 @@ function goal(state: event.GoalState, reason = ""): report.Result {
 export const completed = goal("complete");
 
 export const goals = [
-  goal("active"),
+  { ...goal("active"), tasks },
   goal("waiting", "for your answer"),
-  goal("paused"),
+  { ...goal("paused"), fitness: poorFit },
   goal("inactive", "no process is driving it"),
   goal("blocked", "three rounds changed nothing"),
   goal("spent", "the next call could pass the limit of $5.00"),

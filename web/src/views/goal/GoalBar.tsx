@@ -7,10 +7,13 @@ import { Icon } from "../../ui/Icon";
 import { Badge, Meter, Notice } from "../../ui/marks";
 import { usePlace } from "../session/place";
 import { goalDialog } from "./dialogs";
+import { scoreOf } from "./Fitness";
 import { t } from "./messages";
 import { checkLook, looks, readingOf, reasonOf, spendOf } from "./state";
+import { nameOf, Progress } from "./Tasks";
 
-export function GoalBar({ goal }: { goal: report.Result }) {
+/** `brief` leaves out the tasks and the verdict, for a view that shows them itself. */
+export function GoalBar({ goal, brief }: { goal: report.Result; brief?: boolean }) {
   const { api, owner } = usePlace();
   const { busy, error, run } = useAction();
   const { state, rounds, limits } = goal;
@@ -33,6 +36,7 @@ export function GoalBar({ goal }: { goal: report.Result }) {
           <Inline text={reason} />
         </p>
       )}
+      {!brief && <Outlook goal={goal} />}
       <div class="goal-facts row wrap">
         {goal.checks.length > 0 && (
           <ul class="goal-checks bare row wrap" aria-label={t("checks")} tabIndex={0}>
@@ -48,6 +52,33 @@ export function GoalBar({ goal }: { goal: report.Result }) {
       </div>
       <Notice>{error}</Notice>
     </section>
+  );
+}
+
+/** The tasks, and a verdict that warns. Each opens the pane. */
+function Outlook({ goal: { tasks, fitness, state } }: { goal: report.Result }) {
+  const { open } = usePlace();
+  const warns = fitness?.warning && state !== "complete";
+  if (!tasks && !warns) return null;
+  const show = () => open({ kind: "goal" });
+  const current = tasks?.list.filter(({ state }) => state === "working");
+  return (
+    <div class="goal-facts row wrap">
+      {tasks && (
+        <button type="button" class="outlook row" onClick={show}>
+          <Progress tasks={tasks} />
+          <span class="current clip">{current?.map(nameOf).join(" · ")}</span>
+          <Icon name="chevronRight" size={13} />
+        </button>
+      )}
+      {warns && (
+        <button type="button" class="outlook row" data-tone="warn" title={fitness.warning} onClick={show}>
+          <Icon name="alert" size={14} />
+          <span class="clip">{scoreOf(fitness)}</span>
+          <Icon name="chevronRight" size={13} />
+        </button>
+      )}
+    </div>
   );
 }
 

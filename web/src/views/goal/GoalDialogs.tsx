@@ -9,6 +9,7 @@ import { LimitFields } from "./fields";
 import { GoalForm } from "./GoalForm";
 import { t } from "./messages";
 import { spendOf } from "./state";
+import { specOf } from "./written";
 
 /** Writes a goal's limits as their flags would be. */
 function written({ usd, tokens, rounds, seconds }: report.Limits): api.Limits {
@@ -26,7 +27,7 @@ export function GoalDialogs({ session: { goal, written: contract = {} } }: { ses
         <GoalForm
           title={t("editTitle")}
           action={common("save")}
-          initial={contract}
+          initial={{ ...contract, ...specOf(goal.tasks) }}
           standing={written(goal.limits)}
           onSubmit={(goal) => api.order({ action: "edit", goal })}
         />

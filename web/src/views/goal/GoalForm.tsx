@@ -8,6 +8,8 @@ import { Fold } from "../../ui/Fold";
 import { closeGoalDialog } from "./dialogs";
 import { LimitFields, ListField } from "./fields";
 import { t } from "./messages";
+import { RoundFields, SpecFields } from "./WayFields";
+import { lists, tidy } from "./written";
 
 interface Props {
   title: string;
@@ -16,15 +18,6 @@ interface Props {
   standing: api.Limits;
   onSubmit: (goal: api.Goal) => Promise<unknown>;
   children?: ComponentChildren;
-}
-
-const lists = ["checks", "criteria", "constraints", "scope", "protect"] as const;
-
-/** Drops the rows that were left blank. */
-function tidy(goal: api.Goal): api.Goal {
-  const kept = lists.map((list) => [list, goal[list]?.filter((item) => item.trim())]);
-  const metric = goal.metric?.command || goal.metric?.target ? goal.metric : {};
-  return { ...goal, ...Object.fromEntries(kept), metric };
 }
 
 export function GoalForm({ title, action, initial, standing, onSubmit, children }: Props) {
@@ -38,17 +31,25 @@ export function GoalForm({ title, action, initial, standing, onSubmit, children 
   const elaborate = Boolean(initial.metric?.command) || lists.slice(1).some((name) => initial[name]?.length);
   const { metric = {} } = goal;
   return (
-    <Dialog title={title} action={action} onSubmit={() => onSubmit(tidy(goal))} onClose={closeGoalDialog}>
+    <Dialog title={title} action={action} onSubmit={() => onSubmit(tidy(goal, initial))} onClose={closeGoalDialog}>
       <Field
         label={t("objective")}
         placeholder={t("objectiveHint")}
         value={goal.objective ?? ""}
         onChange={(objective) => change({ objective })}
         multiline
-        required
+        required={!goal.spec?.trim()}
         autofocus
       />
       <ListField {...list("checks")} hint={t("checksHint")} code />
+      <Fold line={t("way")} open={Boolean(initial.spec || initial.fresh || initial.rollback)} class="goal-more">
+        {() => (
+          <>
+            <SpecFields goal={goal} kept={Boolean(initial.spec)} onChange={change} />
+            <RoundFields goal={goal} settled={initial.fresh !== undefined} onChange={change} />
+          </>
+        )}
+      </Fold>
       <Fold line={t("more")} open={elaborate} class="goal-more">
         {() => (
           <>

@@ -13,6 +13,8 @@ export function Terms({ contract: c, limits = {} }: { contract: event.Contract; 
   return (
     <dl class="terms">
       <Term name={t("objective")} items={[c.objective]} />
+      <Term name={t("spec")} items={c.spec && [c.spec.path]} code />
+      <Term name={t("specWarnings")} items={c.spec?.warnings} />
       <Term name={t("checks")} items={checks} code />
       <Term name={t("criteria")} items={c.criteria} />
       <Term name={t("constraints")} items={c.constraints} />

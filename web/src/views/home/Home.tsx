@@ -12,11 +12,11 @@ import type { Command } from "../../ui/Menu";
 import { Notice } from "../../ui/marks";
 import { Page } from "../../ui/Page";
 import { recall, remember } from "../../ui/stored";
-import { Chip } from "../composer/Chip";
 import { Composer } from "../composer/Composer";
 import { draftOf } from "../composer/draft";
 import { t as composer } from "../composer/messages";
 import { outboxOf } from "../composer/outbox";
+import { type Planning, PlanningChip, promptOf, startPlanning } from "../composer/planning";
 import { closeGoalDialog, goalDialog } from "../goal/dialogs";
 import { GoalForm } from "../goal/GoalForm";
 import { t as goalWords } from "../goal/messages";
@@ -46,25 +46,26 @@ function NewSession({ defaults }: { defaults: api.Defaults }) {
   const draft = draftOf("new");
   const [source, setSource] = useState(recall("folder") ?? defaults.dir);
   const [picking, setPicking] = useState(false);
-  const [planning, setPlanning] = useState(false);
+  const [planning, setPlanning] = useState<Planning>();
   const { busy, error, run } = useAction();
 
   async function start(goal?: api.Goal) {
     const { id, dir } = await createSession({ [isGitUrl(source) ? "git_url" : "dir"]: source, goal });
     const words = draft.take();
-    if (!goal && planning) outboxOf(id).send({ text: "/plan" });
+    if (!goal && planning) outboxOf(id).send({ text: `/${planning}` });
     if (!goal) outboxOf(id).send(words);
     remember("folder", dir);
     go(`/s/${id}`);
   }
 
-  function plan(on: boolean) {
-    setPlanning(on);
+  function plan(kind?: Planning) {
+    setPlanning(kind);
     draft.focus();
   }
 
   const ways: (Command & { text: string })[] = [
-    { label: composer("planFirst"), text: t("planText"), icon: "plan", run: () => plan(true) },
+    { ...startPlanning("plan", plan), text: t("planText") },
+    { ...startPlanning("interview", plan), text: t("interviewText") },
     { label: composer("setGoal"), text: t("goalText"), icon: "goal", run: () => (goalDialog.value = "set") },
   ];
 
@@ -73,7 +74,7 @@ function NewSession({ defaults }: { defaults: api.Defaults }) {
       <h2>{t("heading")}</h2>
       <Composer
         draft={draft}
-        placeholder={composer(planning ? "placeholderPlan" : "placeholderNew")}
+        placeholder={composer(planning ? promptOf(planning) : "placeholderNew")}
         caption={busy ? t("starting") : defaults.model}
         commands={ways}
         onSend={() => busy || run(start)}
@@ -88,9 +89,7 @@ function NewSession({ defaults }: { defaults: api.Defaults }) {
             >
               <span class="clip">{folderName(source) || t("chooseFolder")}</span>
             </Button>
-            {planning && (
-              <Chip icon="plan" text={composer("plan")} hint={composer("planOff")} onClick={() => plan(false)} />
-            )}
+            {planning && <PlanningChip kind={planning} onClick={() => plan()} />}
           </>
         }
       />

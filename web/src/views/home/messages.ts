@@ -16,6 +16,7 @@ export const t = messages({
     moreFolders: "There are more than can be listed. Type the path instead.",
     starting: "Starting the session…",
     localFolder: "Folder",
+    interviewText: "It asks one question at a time, until your idea is a spec.",
   },
   zh: {
     heading: "想让 Dogged 做点什么？",
@@ -32,6 +33,7 @@ export const t = messages({
     moreFolders: "文件夹太多，无法全部列出，请直接输入路径。",
     starting: "正在创建会话…",
     localFolder: "文件夹",
+    interviewText: "每次问一个问题，直到把想法变成规格文件。",
   },
   vi: {
     heading: "Bạn muốn Dogged làm gì?",
@@ -48,5 +50,6 @@ export const t = messages({
     moreFolders: "Có quá nhiều thư mục để liệt kê. Hãy gõ đường dẫn.",
     starting: "Đang mở phiên…",
     localFolder: "Thư mục",
+    interviewText: "Hỏi từng câu một, đến khi ý tưởng thành đặc tả.",
   },
 });

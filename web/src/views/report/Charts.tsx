@@ -6,7 +6,8 @@ import { t } from "./messages";
 import { passing, type Round } from "./rounds";
 
 export function Charts({ goal, rounds }: { goal: report.Result; rounds: Round[] }) {
-  const checked = rounds.filter(({ checks }) => checks.size);
+  // Each task has checks of its own, so their counts make no line.
+  const checked = goal.tasks ? [] : rounds.filter(({ checks }) => checks.size);
   const most = Math.max(0, ...checked.map(({ checks }) => checks.size));
 
   const [word, limit] = goal.priced ? [money, goal.limits.usd] : [count, goal.limits.tokens];

@@ -7,7 +7,10 @@ import { Button } from "../../ui/Button";
 import { Notice } from "../../ui/marks";
 import { Scroller, Section } from "../../ui/Page";
 import { toastError } from "../../ui/toast";
+import { Fitness } from "../goal/Fitness";
 import { GoalBar } from "../goal/GoalBar";
+import { t as goalWords } from "../goal/messages";
+import { Tasks } from "../goal/Tasks";
 import { usePlace } from "../session/place";
 import { Charts } from "./Charts";
 import { Diff } from "./Diff";
@@ -35,7 +38,7 @@ export default function Report({ session }: { session: api.Session }) {
       </Scroller>
       {session.goal && session.goal.state !== "complete" && (
         <div class="dock column stack">
-          <GoalBar goal={session.goal} />
+          <GoalBar goal={session.goal} brief />
         </div>
       )}
     </>
@@ -66,8 +69,14 @@ function Account({ goal, session }: { goal: report.Result; session: api.Session 
           </div>
         </Notice>
       )}
+      {goal.tasks && (
+        <Section title={goalWords("tasks")}>
+          <Tasks tasks={goal.tasks} />
+        </Section>
+      )}
       {history.data && <Charts goal={goal} rounds={history.data.rounds} />}
       <Evidence goal={goal} />
+      {goal.fitness && <Fitness fitness={goal.fitness} />}
       <Section title={t("timeline")}>
         <Await loaded={history}>
           {({ rounds }) => <Timeline rounds={rounds} priced={goal.priced} version={version} onUndo={setUndoing} />}

@@ -14,7 +14,7 @@ export interface Round {
 }
 
 const types =
-  "goal_set,round_started,delivered,turn_ended,call_ended,call_failed,check_ended,claimed,judge_ended,undone";
+  "goal_set,round_started,delivered,turn_ended,call_ended,call_failed,check_ended,claimed,judge_ended,undone,task_started";
 
 /** Fetches the events of a session's latest goal that the report is drawn from. */
 export async function goalEvents(api: SessionApi): Promise<event.Event[]> {
@@ -41,7 +41,11 @@ export function roundsOf(events: event.Event[]): Round[] {
   const rounds: Round[] = [];
   /** The open turn. Talk while the goal is stopped is not the goal's. */
   let turn: "goal" | "talk" | undefined;
+  /** A task has started, and had no round yet. Its checks are not the last round's. */
+  let between = false;
   for (const e of events) {
+    if (e.type === "task_started" || e.type === "round_started") between = e.type === "task_started" && rounds.length > 1;
+    if (between && e.type === "check_ended") continue;
     if (e.type === "goal_set") rounds.push(begin(0, e.time));
     if (e.type === "round_started") rounds.push(begin(e.round, e.time));
     if (e.type === "round_started") turn = "goal";

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { sessionApi } from "../../api/session";
-import type { api, event } from "../../api/types.gen";
+import type { api, event, report } from "../../api/types.gen";
 import { t as common } from "../../i18n/common";
 import { Markdown } from "../../markdown/Markdown";
 import { IconButton } from "../../ui/Button";
@@ -9,6 +9,9 @@ import { composing } from "../../ui/keys";
 import { Scroller } from "../../ui/Page";
 import { t as cards } from "../cards/messages";
 import { PlanControls } from "../cards/Plan";
+import { Fitness } from "../goal/Fitness";
+import { t as goalWords } from "../goal/messages";
+import { Tasks } from "../goal/Tasks";
 import { Conversation } from "../transcript/Conversation";
 import { t as transcript } from "../transcript/messages";
 import { type Aside, PlaceContext, usePlace } from "./place";
@@ -18,7 +21,12 @@ export function Pane({ aside, session }: { aside: Aside; session: api.Session })
   const { open } = usePlace();
   const ref = useRef<HTMLElement>(null);
   const close = () => open(undefined);
-  const title = aside.kind === "plan" ? cards("plan") : transcript(aside.kind === "judge" ? "judge" : "subAgent");
+  const title = {
+    goal: goalWords("goal"),
+    plan: cards("plan"),
+    judge: transcript("judge"),
+    child: transcript("subAgent"),
+  }[aside.kind];
 
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
@@ -46,9 +54,11 @@ export function Pane({ aside, session }: { aside: Aside; session: api.Session })
         {aside.kind === "plan" && <Copy text={aside.card.plan?.markdown ?? ""} />}
         <IconButton icon="close" label={common("close")} onClick={close} />
       </header>
-      {aside.kind === "plan" ? (
+      {aside.kind === "goal" && <Goal goal={session.goal ?? session.last_goal} />}
+      {aside.kind === "plan" && (
         <FullPlan card={aside.card} pending={session.cards.some(({ id }) => id === aside.card.id)} />
-      ) : (
+      )}
+      {"session" in aside && (
         <SubAgent
           key={aside.session}
           id={aside.session}
@@ -57,6 +67,17 @@ export function Pane({ aside, session }: { aside: Aside; session: api.Session })
         />
       )}
     </aside>
+  );
+}
+
+function Goal({ goal }: { goal?: report.Result }) {
+  return (
+    <Scroller label={goalWords("tasks")}>
+      <div class="full-plan column stack">
+        {goal?.tasks && <Tasks tasks={goal.tasks} />}
+        {goal?.fitness && <Fitness fitness={goal.fitness} />}
+      </div>
+    </Scroller>
   );
 }
 

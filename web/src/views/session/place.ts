@@ -5,7 +5,8 @@ import type { event } from "../../api/types.gen";
 import type { Draft } from "../composer/draft";
 
 /** What the right-hand pane can hold. */
-export type Aside = { kind: "plan"; card: event.Card } | { kind: "judge" | "child"; session: string };
+export type Aside =
+  { kind: "goal" } | { kind: "plan"; card: event.Card } | { kind: "judge" | "child"; session: string };
 
 /** The session that a part of the page belongs to. It does not change while that part is drawn. */
 export interface Place {

@@ -7,10 +7,12 @@ import { Icon } from "../../ui/Icon";
 import { t } from "./messages";
 
 /** A warm-up is seen only by a message that waits for it. */
-const doing: Partial<Record<event.Purpose, "thinking" | "reviewing">> = {
+const doing: Partial<Record<event.Purpose, "thinking" | "reviewing" | "critiquing" | "weighing">> = {
   work: "thinking",
   warm_up: "thinking",
   review: "reviewing",
+  critique: "critiquing",
+  opinion: "weighing",
 };
 
 /** The model call that is under way, and its words so far. */

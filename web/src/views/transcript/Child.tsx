@@ -17,6 +17,8 @@ export function Child({ task, session, ended, dropped }: ChildEntry) {
   const state = ended?.failure ? "failed" : ended ? "done" : dropped ? "stop" : "spinner";
   const facts = [
     dropped && t("neverStarted"),
+    task?.attempt && t("worktree"),
+    task?.worker,
     task?.background && t("background"),
     task?.cheap && t("cheap"),
     task?.read_only && t("readOnly"),
@@ -27,7 +29,7 @@ export function Child({ task, session, ended, dropped }: ChildEntry) {
     <div class="panel agent child stack">
       <button type="button" class="row" disabled={!session} onClick={() => session && open({ kind: "child", session })}>
         <Icon name={state} label={state === "spinner" ? t("running") : undefined} />
-        <strong>{t("subAgent")}</strong>
+        <strong>{t(task?.attempt ? "attempt" : "subAgent")}</strong>
         <span class="grow clip">{task?.task.slice(0, 200)}</span>
         {session && <span class="muted small">{t("open")}</span>}
         {session && <Icon name="chevronRight" size={14} />}

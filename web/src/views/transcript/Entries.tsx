@@ -9,6 +9,7 @@ import { Happening } from "./Happening";
 import { Message } from "./Message";
 import { t } from "./messages";
 import { Agent, Check, Setup } from "./steps";
+import { TaskEnd } from "./TaskEnd";
 import { Tool } from "./Tool";
 import type { Entry } from "./transcript";
 
@@ -39,6 +40,8 @@ const Row = memo((entry: Entry & { live: boolean }) => {
       return <Agent {...entry} />;
     case "child":
       return <Child {...entry} />;
+    case "task":
+      return <TaskEnd {...entry} />;
     case "card":
       return <Card card={entry.card} ended={entry.ended} pending={false} />;
     case "event":
@@ -64,7 +67,7 @@ function Reasoning({ text }: { text: string }) {
   );
 }
 
-const steps = ["tool", "check", "setup", "agent"];
+const steps = ["tool", "check", "setup", "agent", "task"];
 
 interface BlockProps {
   entries: Entry[];

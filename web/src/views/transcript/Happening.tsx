@@ -5,11 +5,15 @@ import { Fold, Output } from "../../ui/Fold";
 import { Icon, type IconName } from "../../ui/Icon";
 import { Notice } from "../../ui/marks";
 import { Findings } from "../goal/Findings";
+import { Fitness } from "../goal/Fitness";
 import { headline, looks, reasonOf } from "../goal/state";
+import { nameOf } from "../goal/Tasks";
 import { Terms } from "../goal/Terms";
 import { usePlace } from "../session/place";
 import { Message } from "./Message";
 import { t } from "./messages";
+import { CheckReview } from "./steps";
+import { titleOf } from "./TaskEnd";
 import { hookWords } from "./transcript";
 
 const orders = {
@@ -37,13 +41,29 @@ export function Happening({ event: e }: { event: event.Event }) {
       );
     case "round_started":
       return <Divider text={t(e.round === 1 ? "roundFirst" : "round", { n: e.round })} time={e.time} />;
+    case "task_started":
+      return <Divider text={titleOf(e)} time={e.time} task />;
+    case "tasks_read":
+      return <TasksRead read={e} />;
+    case "branched":
+      return <Note icon="branch" text={t("branched", e)} />;
+    case "merged":
+      if (!e.conflict) return <Note icon="branch" text={t("merged")} />;
+      return <Told icon="alert" label={t("conflict")} text={e.conflict} open />;
+    case "restarted":
+      return <Note icon="alert" text={t("stalled", e)} />;
+    case "rolled_back":
+      return <Note icon="undo" text={t("rolledBack", e)} />;
+    case "reviewed":
+      return <CheckReview review={e} />;
+    case "assessed":
+      return <Fitness fitness={e.fitness} />;
+    case "plan_drafted":
+      return <Told icon="plan" label={t("drafted")} subject={e.plan.title} text={e.plan.markdown} />;
+    case "told":
+      return <Told icon="agent" label={t("objected")} text={e.text} />;
     case "compacted":
-      return (
-        <>
-          <Divider text={t("compacted")} time={e.time} />
-          {e.text && <Told icon="archive" label={t("summary")} text={e.text} />}
-        </>
-      );
+      return <Compacted event={e} />;
     case "history_kept":
       return <Note icon="archive" text={t("historyKept", e)} />;
     case "briefed":
@@ -105,9 +125,9 @@ export function Happening({ event: e }: { event: event.Event }) {
   }
 }
 
-function Divider({ text, time }: { text: string; time: string }) {
+function Divider({ text, time, task }: { text: string; time: string; task?: boolean }) {
   return (
-    <p class="divider row">
+    <p class={task ? "divider task row" : "divider row"}>
       <span>{text}</span>
       <time dateTime={time}>{moment(time)}</time>
     </p>
@@ -137,6 +157,23 @@ function Told(props: { icon: IconName; label: string; subject?: string; text: st
       {() => <Output text={props.text} />}
     </Fold>
   );
+}
+
+function Compacted({ event: e }: { event: event.Compacted }) {
+  if (e.fresh) return <Told icon="archive" label={t("fresh")} text={e.text} />;
+  return (
+    <>
+      <Divider text={t("compacted")} time={e.time} />
+      {e.text && <Told icon="archive" label={t("summary")} text={e.text} />}
+    </>
+  );
+}
+
+function TasksRead({ read: { changed, doubtful } }: { read: event.TasksRead }) {
+  const label = t(doubtful ? "tasksDoubted" : "tasksRead");
+  if (!changed) return <Note icon="plan" text={label} />;
+  const names = changed.map(nameOf);
+  return <Told icon="plan" label={label} subject={names.join(", ")} text={names.join("\n")} />;
 }
 
 function GoalSet({ contract }: { contract: event.Contract }) {

@@ -31,6 +31,7 @@ const icons = {
   web_search: "globe",
   delegate: "agent",
   dismiss: "stop",
+  propose_tasks: "plan",
 } as const;
 
 const lineLength = 200;
@@ -76,7 +77,7 @@ export function Tool({ call, started, review, ended, live }: ToolEntry & { live:
   );
 }
 
-function Verdict({ review: { verdict } }: { review: event.Reviewed }) {
+export function Verdict({ review: { verdict } }: { review: event.Reviewed }) {
   if (verdict === "allow") return <Icon name="shield" size={13} label={t("review.allow")} />;
   return <Badge tone={verdict === "deny" ? "bad" : "warn"}>{t(`review.${verdict}`)}</Badge>;
 }

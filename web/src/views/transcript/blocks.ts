@@ -14,7 +14,7 @@ const blocksPerChapter = 8;
 /** Runs of tool lines sit close together, and so are never split. */
 const leads = (entry: Entry) =>
   entry.kind === "event"
-    ? ["round_started", "commanded"].includes(entry.event.type)
+    ? ["round_started", "task_started", "commanded"].includes(entry.event.type)
     : ["message", "notes", "card"].includes(entry.kind);
 
 /** Divides a transcript. The cards that await an answer are set apart, to be drawn last however old they are. */

@@ -54,7 +54,7 @@ export function readCall(call: model.Call): Call {
     name,
     args,
     subject: subject ?? (isObject(given) ? "" : call.args),
-    sendsCard: ["send_to_user", "plan", "findings", "delegate"].includes(name),
+    sendsCard: ["send_to_user", "plan", "propose_tasks", "findings", "delegate"].includes(name),
   };
   read.set(call, shown);
   return shown;

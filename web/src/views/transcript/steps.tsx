@@ -1,12 +1,13 @@
 import type { ComponentChildren } from "preact";
 import type { event } from "../../api/types.gen";
+import { reveal } from "../../markdown/safe";
 import { Fold, Output } from "../../ui/Fold";
 import { Icon } from "../../ui/Icon";
 import { Findings } from "../goal/Findings";
 import { readingOf } from "../goal/state";
 import { usePlace } from "../session/place";
 import { t } from "./messages";
-import { FullOutput, Took } from "./Tool";
+import { FullOutput, Took, Verdict } from "./Tool";
 
 interface RunProps {
   label: string;
@@ -71,6 +72,23 @@ export function Check({
     >
       {ended?.saved && <FullOutput seq={seq} />}
     </Run>
+  );
+}
+
+/** The verdict on a spec's check, before its first run. */
+export function CheckReview({ review }: { review: event.Reviewed }) {
+  const line = (
+    <>
+      <Icon name="terminal" size={15} />
+      <span>{t("checkReview")}</span>
+      <code class="clip">{reveal(review.command)}</code>
+      <Verdict review={review} />
+    </>
+  );
+  return (
+    <Fold line={line} open={review.verdict === "deny"} class="step">
+      {() => <p class="muted small">{[t(`by.${review.by}`), review.reason].filter(Boolean).join(" · ")}</p>}
+    </Fold>
   );
 }
 

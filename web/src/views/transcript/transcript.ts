@@ -11,6 +11,7 @@ export type Entry = { seq: number } & (
   | { kind: "card"; card: event.Card; ended?: event.CardAnswered | event.CardClosed }
   | { kind: "agent"; session: string; ended?: event.JudgeEnded }
   | ChildEntry
+  | TaskEntry
   | { kind: "event"; event: event.Event }
 );
 
@@ -35,11 +36,21 @@ export interface ChildEntry {
   dropped?: boolean;
 }
 
+/** The end of a spec's task. It has no `ending` if a person closed it in the file. */
+export interface TaskEntry {
+  kind: "task";
+  started?: event.TaskStarted;
+  ending?: event.TaskEnding;
+  ended?: event.TaskEnded;
+}
+
 type Of<Kind> = Extract<Entry, { kind: Kind }>;
 
 /** Events that are drawn by themselves, as they are. */
 const standalone = new Set<event.Event["type"]>([
+  "assessed",
   "assigned",
+  "branched",
   "briefed",
   "commanded",
   "compacted",
@@ -51,10 +62,16 @@ const standalone = new Set<event.Event["type"]>([
   "goal_set",
   "goal_stopped",
   "limits_set",
+  "merged",
   "model_changed",
+  "plan_drafted",
+  "restarted",
+  "rolled_back",
   "round_started",
   "set_aside",
   "stopped",
+  "task_started",
+  "tasks_read",
   "undone",
 ]);
 
@@ -80,6 +97,7 @@ export class Transcript {
   /** Those that have not yet been written, oldest first. */
   private readonly lessons: Entry[] = [];
   private step?: Of<"check" | "setup" | "agent">;
+  private task: { started?: event.TaskStarted; closing?: Of<"task"> } = {};
   private notes?: Entry & { text: string };
   /** The latest call was stopped though nobody interrupted it, as by a shutdown. */
   private cutOff = false;
@@ -91,6 +109,7 @@ export class Transcript {
       this.addCalls(e);
       this.addSteps(e);
       this.addChildren(e);
+      this.addTasks(e);
       this.addContext(e);
     }
     // A call that sends a card is shown by that card.
@@ -280,8 +299,35 @@ export class Transcript {
     }
   }
 
+  private addTasks(e: event.Event): void {
+    const { seq } = e;
+    const { started, closing } = this.task;
+    switch (e.type) {
+      case "goal_set":
+        this.task = {};
+        break;
+      case "task_started":
+        this.task = { started: e };
+        break;
+      case "task_ending":
+        this.hidden.add(closing);
+        this.task.closing = this.push({ kind: "task", seq, started, ending: e });
+        break;
+      case "task_ended":
+        this.hidden.add(closing);
+        this.push({ kind: "task", seq, started, ending: closing?.ending, ended: e });
+        this.task = {};
+        break;
+      case "reviewed": // With no call, it is of a check from a spec.
+        if (!e.call) this.push({ kind: "event", seq, event: e });
+    }
+  }
+
   private addContext(e: event.Event): void {
     switch (e.type) {
+      case "told":
+        if (e.notice === "objected") this.push({ kind: "event", seq: e.seq, event: e });
+        break;
       case "history_kept":
         if (e.asked) this.push({ kind: "event", seq: e.seq, event: e });
         break;
