@@ -56,7 +56,9 @@ journey("work through a spec, and edit its goal on the way", async ({ server, mo
   await sees(rows.nth(0), commit);
   await sees(rows.nth(1), "No ink");
   assert.equal(await rows.nth(2).getAttribute("aria-current"), "step");
-  const verdict = page.getByRole("complementary", { name: "Goal" }).getByRole("button", { name: /^Fitness for a loop/ });
+  const verdict = page
+    .getByRole("complementary", { name: "Goal" })
+    .getByRole("button", { name: /^Fitness for a loop/ });
   assert.equal(await verdict.getAttribute("aria-expanded"), "false");
   await assertAccessible(page);
   await page.keyboard.press("Escape");
@@ -123,10 +125,7 @@ journey("a poor fit is warned of", async ({ server, model, open }) => {
 journey("an interview, with its critic, ends in a spec", async ({ server, model, open }) => {
   const dir = server.folder("project", { "import.go": "package importer\n" });
   const page = await open();
-  model.add(
-    call("read", { path: "import.go" }),
-    card({ kind: "question", text: "Which?", choices: ["Comma", "Tab"] }),
-  );
+  model.add(call("read", { path: "import.go" }), card({ kind: "question", text: "Which?", choices: ["Comma", "Tab"] }));
   await page.getByRole("button", { name: /^Interview me/ }).click();
   await write(page, "Accept CSV");
   await sees(conversation(page), "Which?");

@@ -14,6 +14,7 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"strings"
 
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/model/modeltest"
@@ -48,7 +49,7 @@ func main() {
 
 func script(url string, evict func()) modeltest.Script {
 	return func(r *modeltest.Request) (reply modeltest.Reply) {
-		if len(r.Tools) == 0 {
+		if isCritic := strings.HasPrefix(r.Last(), "What the person said"); len(r.Tools) == 0 && !isCritic {
 			return modeltest.Say("Notes by the model.") // a hand-off
 		}
 		parts, err := ask(url, r.Last())

@@ -194,5 +194,8 @@ test("a task's first checks do not count toward the round before it", () => {
       checked(false),
     ]),
   );
-  assert.deepEqual(rounds.map(({ checks }) => checks.get(check.command)?.passed), [false, true]);
+  assert.deepEqual(
+    rounds.map(({ checks }) => checks.get(check.command)?.passed),
+    [false, true],
+  );
 });

@@ -37,15 +37,20 @@ const begin = (number: number, began: string): Round => ({
   words: "",
 });
 
+/** The checks between a task's start and its first round are not those of the round before. */
+function withoutTaskBaselines(events: event.Event[]): event.Event[] {
+  let last: "round_started" | "task_started" | undefined;
+  return events.filter(({ type }) => {
+    if (type === "round_started" || (type === "task_started" && last)) last = type;
+    return type !== "check_ended" || last !== "task_started";
+  });
+}
+
 export function roundsOf(events: event.Event[]): Round[] {
   const rounds: Round[] = [];
   /** The open turn. Talk while the goal is stopped is not the goal's. */
   let turn: "goal" | "talk" | undefined;
-  /** A task has started, and had no round yet. Its checks are not the last round's. */
-  let between = false;
-  for (const e of events) {
-    if (e.type === "task_started" || e.type === "round_started") between = e.type === "task_started" && rounds.length > 1;
-    if (between && e.type === "check_ended") continue;
+  for (const e of withoutTaskBaselines(events)) {
     if (e.type === "goal_set") rounds.push(begin(0, e.time));
     if (e.type === "round_started") rounds.push(begin(e.round, e.time));
     if (e.type === "round_started") turn = "goal";
