@@ -21,6 +21,8 @@ const (
 	Clear  Action = "clear"
 	// Stop ends the running step and turn, and pauses the goal if there is one.
 	Stop Action = "stop"
+	// Run runs a job now. For a job, Pause and Resume are about its trigger.
+	Run Action = "run"
 )
 
 // Goal is a goal as a person writes it. In an edit, a part that is nil or ""

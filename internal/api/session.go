@@ -18,7 +18,8 @@ type NewSession struct {
 	Settings map[string]string `json:"settings,omitempty"`
 	Project  Project           `json:"project,omitzero"`
 	// Goal, if set, is started in the same commit.
-	Goal *Goal `json:"goal,omitempty"`
+	Goal *Goal   `json:"goal,omitempty"`
+	Job  *NewJob `json:"job,omitempty"`
 }
 
 // Session is where a session stands. Clients draw it, and derive nothing.
@@ -46,6 +47,8 @@ type Session struct {
 	// LastGoal is the goal that was cleared, while Goal is null. Written is either one as a person would write it.
 	LastGoal *report.Result `json:"last_goal,omitempty"`
 	Written  *Goal          `json:"written,omitempty"`
+
+	Job *Job `json:"job,omitempty"`
 
 	Cards  []event.Card  `json:"cards"`           // pending, oldest first
 	Queue  []Queued      `json:"queue"`           // in the order of arrival
@@ -80,6 +83,7 @@ type Query struct {
 	Dir      string // only those in this folder
 	Text     string // only those whose title or conversation has these words
 	Archived bool   // archived ones too
+	Jobs     bool   // only jobs
 	Limit    int    // 50 if zero, and at most 500
 }
 

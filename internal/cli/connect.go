@@ -21,6 +21,9 @@ import (
 	"github.com/dogged/dogged/internal/users"
 )
 
+// maxListed is the most sessions that one listing gives.
+const maxListed = 500
+
 var errNoSession = errors.New("no such session")
 
 // remote reports whether the person has named a server.
@@ -101,6 +104,10 @@ func (a *app) session(ctx context.Context, args []string) (api.Session, error) {
 	}
 	for dir := a.folder(); ; dir = filepath.Dir(dir) {
 		found, err := a.service.List(ctx, api.Query{Dir: dir, Limit: 1})
+		if len(found) > 0 && found[0].Job != nil { // which is reached by its name
+			found, err = a.service.List(ctx, api.Query{Dir: dir, Limit: maxListed})
+			found = slices.DeleteFunc(found, func(s api.Session) bool { return s.Job != nil })
+		}
 		switch {
 		case err != nil:
 			return api.Session{}, err
@@ -133,17 +140,20 @@ func (a *app) onSession(act func(context.Context, api.Session) error) func(*cobr
 
 // create starts a hosted session with the settings that were given for this command.
 func (a *app) create(ctx context.Context, gitURL string, goal *api.Goal) (api.Session, error) {
-	given, err := a.project()
-	if err != nil {
+	return a.createSession(ctx, api.NewSession{GitURL: gitURL, Goal: goal})
+}
+
+func (a *app) createSession(ctx context.Context, n api.NewSession) (_ api.Session, err error) {
+	if n.Project, err = a.project(); err != nil {
 		return api.Session{}, err
 	}
-	n := api.NewSession{GitURL: gitURL, Goal: goal, Project: given, Settings: map[string]string{}}
+	n.Settings = map[string]string{}
 	for _, flag := range setup.SessionFlags {
 		if s := a.config.Get(config.KeyOf(flag)); s.Layer > config.File {
 			n.Settings[flag] = s.Text
 		}
 	}
-	if gitURL == "" {
+	if n.GitURL == "" {
 		n.Dir = a.dir
 	}
 	if !a.remote() {

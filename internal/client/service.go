@@ -32,6 +32,9 @@ func (c *Client) Get(ctx context.Context, id string) (api.Session, error) {
 // List implements api.Service.
 func (c *Client) List(ctx context.Context, q api.Query) ([]api.Session, error) {
 	params := url.Values{"archived": {strconv.FormatBool(q.Archived)}, "limit": {strconv.Itoa(q.Limit)}}
+	if q.Jobs {
+		params.Set("jobs", "true")
+	}
 	if q.Dir != "" {
 		params.Set("dir", q.Dir)
 	}

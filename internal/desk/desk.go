@@ -25,12 +25,12 @@ type Desk struct {
 	deltas deltas
 }
 
-// New returns a desk. With a host it takes over the engine's OnDelta; without,
+// New returns a desk. With a host it takes over the engine's OnDelta and Wake; without,
 // it only reads and appends, and something else must drive the sessions.
 func New(e *engine.Engine, c *config.Config, host *runner.Host) *Desk {
 	d := &Desk{engine: e, config: c, host: host}
 	if host != nil {
-		e.OnDelta = d.deltas.publish
+		e.OnDelta, e.Wake = d.deltas.publish, host.Wake
 	}
 	return d
 }

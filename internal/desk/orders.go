@@ -45,6 +45,9 @@ func (s service) commandsFor(ctx context.Context, state *session.State, o api.Or
 		}
 		return []session.Command{c}, nil
 	}
+	if command, ok := jobOrder(o.Action); ok && (state.Job != nil || o.Action == api.Run) {
+		return only(command)
+	}
 	switch o.Action {
 	case api.Set:
 		goal, err := s.newGoal(ctx, state, given)
@@ -65,7 +68,7 @@ func (s service) commandsFor(ctx context.Context, state *session.State, o api.Or
 	case api.Stop:
 		return only(session.Stop{})
 	default:
-		return nil, invalid(errors.New(`"action" must be set, edit, pause, resume, clear or stop`))
+		return nil, invalid(errors.New(`"action" must be set, edit, pause, resume, clear, stop or run`))
 	}
 }
 

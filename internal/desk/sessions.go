@@ -37,30 +37,40 @@ func (s service) Create(ctx context.Context, n api.NewSession) (api.Session, err
 			return api.Session{}, err
 		}
 	}
-	id, err := s.create(ctx, create, n)
+	id, secret, err := s.create(ctx, create, n)
 	if err != nil {
 		if n.GitURL != "" {
 			_ = os.RemoveAll(create.Dir) // nothing has worked in it
 		}
 		return api.Session{}, err
 	}
-	if s.host != nil && n.Goal != nil {
+	if s.host != nil && (n.Goal != nil || n.Job != nil) {
 		s.host.Wake(id)
 	}
-	return s.Get(ctx, id)
+	created, err := s.Get(ctx, id)
+	if created.Job != nil {
+		created.Job.Secret = secret
+	}
+	return created, err
 }
 
-func (s service) create(ctx context.Context, n engine.NewSession, given api.NewSession) (string, error) {
+// create also returns the secret of a webhook.
+func (s service) create(ctx context.Context, n engine.NewSession, given api.NewSession) (id, secret string, err error) {
 	if given.Goal != nil && n.Goal == nil {
 		if err := s.addGoal(&n, *given.Goal); err != nil {
-			return "", invalid(err)
+			return "", "", invalid(err)
 		}
 	}
 	if err := setup.Prepare(ctx, s.config, &n, given.Project); err != nil {
-		return "", invalid(err)
+		return "", "", invalid(err)
 	}
-	id, err := s.engine.Create(ctx, n)
-	return id, refusal(err)
+	if given.Job != nil {
+		if secret, err = s.asJob(ctx, &n, *given.Job); err != nil {
+			return "", "", err
+		}
+	}
+	id, err = s.engine.Create(ctx, n)
+	return id, secret, refusal(err)
 }
 
 func (s service) newSession(n api.NewSession) (create engine.NewSession, err error) {
@@ -125,7 +135,11 @@ func (s service) row(ctx context.Context, id string) (api.Session, error) {
 		return api.Session{}, err
 	}
 	row := s.describe(state, driven)
-	row.Unread, err = s.engine.Store.Unread(ctx, id, s.person.Name, news...)
+	types := news
+	if state.Job != nil { // a run that says nothing is no news
+		types = []string{event.CardSent{}.Type()}
+	}
+	row.Unread, err = s.engine.Store.Unread(ctx, id, s.person.Name, types...)
 	return row, err
 }
 
@@ -133,7 +147,7 @@ func (s service) List(ctx context.Context, q api.Query) ([]api.Session, error) {
 	if q.Limit < 0 || q.Limit > maxListed {
 		return nil, invalid(fmt.Errorf("the limit must be from 1 to %d", maxListed))
 	}
-	found, err := s.engine.Store.Search(ctx, store.Query{Dir: q.Dir, Text: q.Text, Archived: q.Archived, Limit: cmp.Or(q.Limit, defaultListed)})
+	found, err := s.engine.Store.Search(ctx, store.Query{Dir: q.Dir, Text: q.Text, Archived: q.Archived, Jobs: q.Jobs, Limit: cmp.Or(q.Limit, defaultListed)})
 	sessions := make([]api.Session, len(found))
 	for i, f := range found {
 		var unreadable error
@@ -183,7 +197,7 @@ func (s service) describe(state *session.State, driven bool) api.Session {
 	out := api.Session{
 		ID: state.ID, Parent: state.Parent, Title: state.Title(), Dir: state.Dir, Model: state.Model().ID(), Mode: state.Mode(),
 		Hosted: state.Hosted || state.Aside != "", Archived: state.Label.Archived, Seq: state.Seq, Updated: state.Updated,
-		Cards: []event.Card{}, Queue: []api.Queued{}, Safety: api.SafetyOf(state.SessionCreated),
+		Job: s.describeJob(state), Cards: []event.Card{}, Queue: []api.Queued{}, Safety: api.SafetyOf(state.SessionCreated),
 		USD: state.Spend.USD, Tokens: report.Tokens{Input: used.Input, Cached: used.Cached, Output: used.Output},
 	}
 	out.Status, out.Detail = status(state, now, driven)

@@ -176,6 +176,9 @@ func (s service) slashModel(state *session.State, name string) (outcome, error) 
 		return outcome{}, invalid(err)
 	}
 	settings.Unattended, settings.KeepHistory = state.Settings.Unattended, state.Settings.KeepHistory
+	if state.Job != nil {
+		settings.Limits = state.Settings.Limits
+	}
 	return reply("The model is now `"+settings.Model.ID()+"`. Its first call cannot read the cache.", session.SetSettings{Settings: settings})
 }
 

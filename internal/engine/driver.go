@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -209,7 +208,7 @@ func (d *Driver) performForTasks(ctx context.Context, action session.Action) err
 	case session.RollBack:
 		return d.rollBack(ctx, a)
 	default:
-		return fmt.Errorf("the engine cannot perform a %T", action)
+		return d.performForJob(ctx, action)
 	}
 }
 

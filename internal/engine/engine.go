@@ -45,6 +45,8 @@ type Engine struct {
 	DailyLimit model.Money
 	// OnDelta, if set, sees replies as they stream. An empty delta ends each call.
 	OnDelta func(session string, delta model.Delta)
+	// Wake, if set, has a session advanced that the engine itself has made or appended to.
+	Wake func(session string)
 	// Notify, if set, alerts the owner that a session needs them.
 	Notify func(ctx context.Context, session, text string)
 }
@@ -66,7 +68,7 @@ type NewSession struct {
 
 // Create creates a session, and returns its id. Nothing is spent until it is driven.
 func (e *Engine) Create(ctx context.Context, n NewSession) (string, error) {
-	created := event.SessionCreated{ID: cmp.Or(n.ID, newID()), Dir: n.Dir, Role: event.Agent, Settings: n.Settings, Enforced: n.Enforced}
+	created := event.SessionCreated{ID: cmp.Or(n.ID, NewID()), Dir: n.Dir, Role: event.Agent, Settings: n.Settings, Enforced: n.Enforced}
 	c, err := e.computer(visitorsPlace(created))
 	if err != nil {
 		return "", err
@@ -173,5 +175,5 @@ func (j *journal) obey(by event.Person, commands []session.Command) (all []event
 	return all, nil
 }
 
-// newID is short enough to type, and has 50 random bits.
-func newID() string { return strings.ToLower(rand.Text()[:10]) }
+// NewID returns a name for a session. It is short enough to type, and has 50 random bits.
+func NewID() string { return strings.ToLower(rand.Text()[:10]) }

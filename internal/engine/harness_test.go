@@ -67,7 +67,7 @@ func newRig(t *testing.T, wire model.Wire, script modeltest.Script, opts ...mode
 
 // mayRestart names the only requests that need not extend the one before.
 func mayRestart(req *modeltest.Request) bool {
-	return req.Replies() == 0 && (isSide(req) || isReview(req) || isOpinion(req) || isCritique(req) || isJudge(req) || isCompacted(req) || isChild(req))
+	return req.Replies() == 0 && (isSide(req) || isReview(req) || isOpinion(req) || isCritique(req) || isJudge(req) || isCompacted(req) || isChild(req) || isRun(req))
 }
 
 func isSide(req *modeltest.Request) bool     { return req.System == prompt.SideSystem }

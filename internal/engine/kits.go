@@ -26,6 +26,7 @@ func (d *Driver) openKits() []tool.Kit {
 			d.skillsKit(),
 			d.webKit(),
 			d.historyKit(),
+			d.jobsKit(),
 			delegate.Kit(d.state.Settings.Workers),
 		}
 	}

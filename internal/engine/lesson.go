@@ -12,16 +12,18 @@ func (d *Driver) keepLesson(ctx context.Context, a session.Keep) error {
 	if err := d.commit(ctx); err != nil {
 		return err
 	}
-	err := d.keep(a.Lesson)
+	err := d.keep(ctx, a.Lesson)
 	d.outcome(func() { d.decide(event.Runtime, d.state.Kept(err)...) })
 	return nil
 }
 
 // keep writes a lesson down. A crash repeats it, so doing it twice must be as doing it once.
-func (d *Driver) keep(lesson event.Lesson) error {
+func (d *Driver) keep(ctx context.Context, lesson event.Lesson) error {
 	switch lesson.Kind {
 	case event.Skill:
 		return d.keepSkill(lesson)
+	case event.Schedule:
+		return d.keepSchedule(ctx, lesson)
 	case event.Fact:
 		return d.keepFact(lesson)
 	case event.Rule:

@@ -24,6 +24,9 @@ func (e *Engine) Delete(ctx context.Context, id string) error {
 	if err := e.Store.Delete(ctx, id); err != nil {
 		return err
 	}
+	if secret, _ := e.Vault.Login(webhookLogin(id)); secret != nil { // which opens nothing any more
+		_ = e.Vault.SetLogin(webhookLogin(id), nil)
+	}
 	if err := e.Memory().EraseSession(context.WithoutCancel(ctx), id); err != nil {
 		return fmt.Errorf("the session is deleted, but its entries may remain in the journal; see `dogged memory search %s`: %w", id, err)
 	}

@@ -29,7 +29,7 @@ type Place struct {
 // visitorsPlace is for someone who is not the session's driver. A name of its own
 // keeps the computer from ending the driver's processes when it closes.
 func visitorsPlace(s event.SessionCreated) Place {
-	return Place{Computer: s.Settings.Computer, Session: newID(), Agent: vault.DefaultAgent, Dir: s.Dir, Project: s.Dir, Gate: &Gate{}}
+	return Place{Computer: s.Settings.Computer, Session: NewID(), Agent: vault.DefaultAgent, Dir: s.Dir, Project: s.Dir, Gate: &Gate{}}
 }
 
 func driversPlace(s *session.State, gate *Gate) Place {

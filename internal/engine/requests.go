@@ -20,6 +20,8 @@ func (d *Driver) serve(ctx context.Context, run *toolRun) tool.Result {
 	var result tool.Result
 	var err error
 	switch r := run.result.Request.(type) {
+	case session.Sleep:
+		result, err = run.result, d.checkSleep(ctx, r)
 	case goal.RevertRequest:
 		result, err = d.revert(ctx, r)
 	case goal.SetRequest:

@@ -88,6 +88,10 @@ func (d *Driver) notify(ctx context.Context, a session.Notify) error {
 	if err := d.commit(ctx); err != nil || d.engine.Notify == nil {
 		return err
 	}
-	d.engine.Notify(ctx, d.state.ID, fmt.Sprintf("%s needs you: %s", d.state.Title(), session.Gist(a.Card)))
+	says := "needs you"
+	if !a.Card.Kind.NeedsAnswer() {
+		says = "says"
+	}
+	d.engine.Notify(ctx, d.state.ID, fmt.Sprintf("%s %s: %s", d.state.Title(), says, session.Gist(a.Card)))
 	return nil
 }

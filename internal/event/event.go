@@ -60,6 +60,7 @@ var bodies = byName(
 	GoalSet{}, GoalEdited{}, LimitsSet{}, GoalPaused{}, GoalResumed{}, GoalCleared{}, GoalEnding{}, GoalStopped{},
 	RoundStarted{}, TurnEnded{}, Claimed{},
 	Briefed{}, Compacted{}, CompactionAsked{}, HistoryKept{}, Learned{}, Kept{},
+	TriggerSet{}, JobPaused{}, Armed{}, Fired{}, Gated{}, RunStarted{}, RunEnded{},
 	TasksRead{}, Branched{}, TaskStarted{}, Merged{}, TaskEnding{}, TaskEnded{}, Vetted{}, Restarted{}, RolledBack{},
 	Delegated{}, ChildStarted{}, ChildrenDismissed{}, ChildEnded{}, Assigned{},
 	Told{}, CallStarted{}, CallEnded{}, CallFailed{}, ToolStarted{}, ToolEnded{},
@@ -155,6 +156,8 @@ func Message(body Body) *model.Message {
 		return model.Say(b.Text, b.Images...)
 	case Delivered:
 		return model.Say(b.Text, b.Images...)
+	case RunStarted:
+		return model.Say(b.Text)
 	case Assigned:
 		return model.Say(b.Text)
 	case Briefed:

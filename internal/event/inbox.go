@@ -50,7 +50,9 @@ type Delivered struct {
 	// ForGoal means that a turn which it opens draws on the goal's budget.
 	ForGoal bool `json:"for_goal,omitempty"`
 	// Direct means that it holds the owner's own message, rather than members' or answers to cards.
-	Direct bool          `json:"direct,omitempty"`
+	Direct bool `json:"direct,omitempty"`
+	// Quiet means that it came from outside, so nobody waits for a reply.
+	Quiet  bool          `json:"quiet,omitempty"`
 	Text   string        `json:"text"`
 	Images []model.Image `json:"images,omitempty"`
 }

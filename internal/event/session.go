@@ -132,7 +132,7 @@ type Waiting struct {
 	For    WaitFor   `json:"for"`
 	Reason string    `json:"reason"`
 	Until  time.Time `json:"until,omitzero"`
-	// Subject is the process's id or the file's path, and Stamp how that file stood.
+	// Subject is the process's id, the webhook's name or the file's path, and Stamp how that file stood.
 	Subject string `json:"subject,omitempty"`
 	Stamp   string `json:"stamp,omitempty"`
 }
@@ -147,6 +147,7 @@ const (
 	ForTime       WaitFor = "time"
 	ForProcess    WaitFor = "process"
 	ForFile       WaitFor = "file"
+	ForWebhook    WaitFor = "webhook"
 	ForChildren   WaitFor = "children"
 	ForRetry      WaitFor = "retry"
 	ForQuota      WaitFor = "quota"

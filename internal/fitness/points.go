@@ -45,7 +45,7 @@ func poorFit(kind event.PoorFit) event.Advice {
 	case event.SmallJob:
 		advice.Text = "This looks like a five-minute job. Asking in `dogged chat` is quicker."
 	case event.Upkeep:
-		advice.Text = "Upkeep never ends, so it suits a schedule. Make one pass the goal, and have cron or a timer start `dogged run` for each."
+		advice.Text = "Upkeep never ends, so it suits a schedule. Make one pass the task of `dogged schedule add`."
 	}
 	return advice
 }

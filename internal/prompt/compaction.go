@@ -69,6 +69,10 @@ func (w *writer) standing(s *session.State) {
 	}
 	w.ownersRules(s.StandingRules())
 	w.children(s)
+	if j := s.Job; j != nil && j.Run != nil && j.Run.Started {
+		w.para("The task of this job's run:")
+		w.block("task", j.Task)
+	}
 	var cards []string
 	for _, p := range s.Cards.Pending {
 		if p.Lesson == nil {

@@ -12,7 +12,7 @@ const timeOfMessage = "Mon 2006-01-02 15:04 -07:00"
 
 // Delivery shows the model what people have said, each with its sender.
 func Delivery(a session.Deliver, now time.Time) event.Delivered {
-	d := event.Delivered{ForGoal: a.ForGoal}
+	d := event.Delivered{ForGoal: a.ForGoal, Quiet: a.Quiet}
 	var w writer
 	for _, it := range a.Items {
 		d.IDs = append(d.IDs, it.ID)

@@ -41,6 +41,10 @@ func Review(s *session.State, standing []string, room int) string {
 	if s.Turn == nil {
 		w.para("The command is a check, from a task file that anyone could have written. A check should only test the work.")
 	}
+	if s.Job != nil {
+		w.para("The owner's task for each run of this job:")
+		w.block("task", output.Clip(s.Job.Task, room/4))
+	}
 	if said := s.Trust.Requests; len(said) > 0 {
 		w.para("What the owner has said lately, oldest first:")
 		w.block("messages", output.Clip(strings.Join(said, "\n---\n"), room/3))

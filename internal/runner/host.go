@@ -156,10 +156,13 @@ func (h *Host) setAlarm(at time.Time) {
 	h.alarm.Reset(min(at.Sub(h.engine.Now()), longestNap))
 }
 
-// Quiet reports whether nothing is working and no timer or watch needs the server.
+// Quiet reports whether nothing is working and no timer, watch or webhook needs the server.
 func (h *Host) Quiet(ctx context.Context) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	due, next, err := h.engine.Store.Due(ctx, h.engine.Now())
+	if listens, err := h.engine.Store.AwaitsWebhooks(ctx); listens || err != nil {
+		return false
+	}
 	return err == nil && len(h.sessions)+len(due)+len(h.wakes) == 0 && next.IsZero()
 }

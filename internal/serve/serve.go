@@ -73,7 +73,7 @@ func (s *Server) Run(ctx context.Context) error {
 	manager := &admin.Admin{Config: s.Config, Engine: s.Engine, Users: s.Users, Version: s.Version, Dir: s.Dir}
 	defer manager.Close()
 	handler := server.Handler(server.Options{
-		Service: d.As, Viewer: d.Viewer, Page: web.Page(),
+		Service: d.As, Viewer: d.Viewer, Webhook: d.Webhook, Page: web.Page(),
 		Admin:        manager,
 		Authenticate: s.Users.Authenticate, SignIns: signIns, Hosts: s.AllowedHosts, Log: s.Log,
 	})

@@ -10,10 +10,10 @@ import (
 	"github.com/dogged/dogged/internal/server"
 )
 
-func TestEveryRouteButHealthAndSignInNeedsAToken(t *testing.T) {
+func TestEveryRouteButHealthSignInAndWebhooksNeedsAToken(t *testing.T) {
 	run(t, &fake{}, func(r *rig) {
 		for _, route := range server.Routes() {
-			if strings.HasSuffix(route, "/healthz") || route == "POST /v1/signin" {
+			if strings.HasSuffix(route, "/healthz") || route == "POST /v1/signin" || route == "POST /v1/webhooks/{name}" {
 				continue
 			}
 			line := strings.NewReplacer("{", "", "}", "").Replace(route) + "?token=owner&access_token=owner"

@@ -54,6 +54,17 @@ paths:
                 properties: {commands: {type: array, items: {$ref: "#/components/schemas/Command"}}}
         default: {$ref: "#/components/responses/Failure"}
 
+  /v1/webhooks/{name}:
+    parameters:
+      - {name: name, in: path, required: true, description: The name of the webhook's job., schema: {type: string}}
+    post:
+      operationId: webhook
+      summary: Deliver a webhook. Its signature, as GitHub or Standard Webhooks makes it, stands in for a token.
+      security: []
+      responses:
+        "204": {description: "It is stored, or was before."}
+        default: {$ref: "#/components/responses/Failure"}
+
   /v1/backup:
     get:
       operationId: backup
@@ -69,6 +80,7 @@ paths:
       parameters:
         - {name: dir, in: query, description: Only those in this folder., schema: {type: string}}
         - {name: q, in: query, description: Only those whose title or conversation has these words., schema: {type: string}}
+        - {name: jobs, in: query, description: Only jobs., schema: {type: boolean}}
         - {name: archived, in: query, description: Archived ones too., schema: {type: boolean}}
         - {name: limit, in: query, description: 50 if absent or 0. No more than 500 are returned., schema: {type: integer, minimum: 0}}
       responses:
@@ -807,6 +819,15 @@ components:
       additionalProperties: false
       properties:
         dir: {type: string, description: An absolute path on the server.}
+        job:
+          description: Makes the session a job, which its trigger wakes.
+          type: object
+          additionalProperties: false
+          required: [trigger]
+          properties:
+            trigger: {$ref: "#/components/schemas/Trigger"}
+            limits: {$ref: "#/components/schemas/Limits"} # of each run
+            secret: {type: string, description: "Signs a webhook's deliveries. If it is left out, one is made."}
         git_url: {type: string, description: Cloned into a new folder on the server.}
         title: {type: string}
         settings:
@@ -863,7 +884,7 @@ components:
       additionalProperties: false
       required: [action]
       properties:
-        action: {type: string, enum: [set, edit, pause, resume, clear, stop]}
+        action: {type: string, enum: [set, edit, pause, resume, clear, stop, run]}
         goal: {$ref: "#/components/schemas/Goal"}
         replace: {type: boolean, description: Lets set drop an unfinished goal.}
     Goal:
@@ -892,6 +913,21 @@ components:
         fresh: {type: boolean, description: "Each round has an empty context, which is the default for tasks."}
         rollback: {type: boolean, description: A round that makes the metric worse is taken back.}
         limits: {$ref: "#/components/schemas/Limits"}
+    Trigger:
+      description: It has exactly one of cron, every, at, watch and webhook.
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {type: string}
+        task: {type: string}
+        cron: {type: string, example: 0 9 * * mon}
+        every: {type: string, example: 30m}
+        at: {type: string, example: "2027-01-31 09:00"}
+        zone: {type: string, example: Europe/Paris}
+        watch: {type: string}
+        webhook: {type: string, description: "How it is signed: github or standard."}
+        if: {type: string, description: "A command that wakes the model by exit status 0, and skips the run by 1."}
     Limits:
       description: Written as their flags are.
       type: object
@@ -953,6 +989,21 @@ components:
         parent: {type: string, description: "Set on a judge's session, which is not listed."}
         goal: {$ref: "#/components/schemas/Result"}
         interview: {type: boolean, description: Plan mode is an interview.}
+        job:
+          type: object
+          required: [trigger, when, state, limits, runs]
+          properties:
+            trigger: {$ref: "#/components/schemas/Trigger"}
+            when: {type: string}
+            state: {type: string, enum: [waiting, running, paused, failing, done]}
+            next: {type: string, format: date-time}
+            limits: {$ref: "#/components/schemas/Limits"}
+            runs: {type: integer}
+            failures: {type: integer}
+            last_run: {type: string, format: date-time}
+            failure: {type: string}
+            report: {type: string}
+            secret: {type: string, description: Only in the reply that creates a webhook.}
         last_goal: {$ref: "#/components/schemas/Result"} # the one that was cleared, while goal is null
         written: {$ref: "#/components/schemas/Goal"} # either one as a person would write it, for editing
         cards: {type: array, description: "Pending, oldest first.", items: {$ref: "#/components/schemas/Card"}}
@@ -1124,7 +1175,7 @@ components:
           type: object
           required: [kind]
           properties:
-            kind: {type: string, enum: [fact, rule, skill]}
+            kind: {type: string, enum: [fact, rule, skill, schedule]}
             name: {type: string, description: Of a skill.}
             text: {type: string}
             old: {type: string}

@@ -23,6 +23,7 @@ var routes = map[string]methods{
 	healthPath:                              {"GET": health, "HEAD": health},
 	"/v1/openapi.yaml":                      {"GET": describe},
 	"/v1/commands":                          {"GET": commands},
+	webhookPath:                             {"POST": webhook},
 	"/v1/backup":                            {"GET": backup},
 	signInPath:                              {"POST": signIn, "DELETE": signOut},
 	"/v1/links":                             {"POST": link},
@@ -98,11 +99,15 @@ func list(c *call) error {
 	if err != nil {
 		return err
 	}
+	jobs, err := parseBool("jobs", params.Get("jobs"), false)
+	if err != nil {
+		return err
+	}
 	limit, err := parseCount[int]("limit", params.Get("limit"))
 	if err != nil {
 		return err
 	}
-	found, err := c.service.List(c.Context(), api.Query{Dir: params.Get("dir"), Text: params.Get("q"), Archived: archived, Limit: limit})
+	found, err := c.service.List(c.Context(), api.Query{Dir: params.Get("dir"), Text: params.Get("q"), Archived: archived, Jobs: jobs, Limit: limit})
 	return c.result(listOf("sessions", found), err)
 }
 

@@ -5,6 +5,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"log/slog"
@@ -27,6 +28,8 @@ type Options struct {
 	Service func(event.Person) api.Service
 	Viewer  func(event.Person) api.Viewer
 	Admin   *admin.Admin
+	// Webhook takes a delivery, and checks its signature.
+	Webhook func(ctx context.Context, name string, header http.Header, body []byte) error
 	// Page is the web page's files.
 	Page fs.FS
 	// SignIns admits browsers, as Authenticate does tokens.

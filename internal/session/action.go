@@ -23,6 +23,7 @@ type Idle struct {
 type Deliver struct {
 	Items   []Item
 	ForGoal bool
+	Quiet   bool
 }
 
 // Notify alerts the owner to a pending card, after Notified.

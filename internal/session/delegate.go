@@ -108,6 +108,9 @@ func (s *State) ChildRights(task event.Delegated, protect []string) event.Rights
 		Depth: s.Rights.Depth + 1, ReadOnly: task.ReadOnly, Protect: protect, Project: s.Rights.Project,
 		Hosts: s.Trust.Hosts, Exposed: s.Trust.Exposed, Group: s.Trust.Group, Rules: s.StandingRules(), Requests: s.Trust.Requests,
 	}
+	if s.Job != nil {
+		r.Requests = slices.Concat([]string{clip(s.Job.Task, requestBytes)}, r.Requests)
+	}
 	if s.ForGoal() {
 		r.Rules = slices.Concat(r.Rules, s.Goal.Contract.Constraints)
 		r.Requests = slices.Concat([]string{clip(s.Goal.Contract.Objective, requestBytes)}, r.Requests)

@@ -61,7 +61,7 @@ func (s *State) applyToHooks(e event.Event) {
 		if p := s.Turn.Pending[s.Turn.find(b.Result.CallID)]; p.Running != "" && b.Fingerprint != "" {
 			h.Owed = RunHooks{On: event.AfterTool, Call: p.Call, Result: model.Result{Text: b.Result.Text, Failed: b.Result.Failed}}
 		}
-	case event.Delivered, event.RoundStarted:
+	case event.Delivered, event.RoundStarted, event.RunStarted:
 		h.Holds, h.Stopped = 0, false
 	case event.GoalStopped:
 		h.Owed = RunHooks{On: event.OnGoalEnd}

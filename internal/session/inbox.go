@@ -88,7 +88,7 @@ func (in *Inbox) steers() bool {
 	return !in.Held && slices.ContainsFunc(in.Items, func(it Item) bool { return it.From.Owner && !it.Queue })
 }
 
-// deliver merges what the owner has said or, if that is nothing, what the others have.
+// deliver merges what the owner has said or, if that is nothing, what members have, or what came from outside.
 func (s *State) deliver() Action {
 	if !s.Inbox.anyWaits() {
 		return Idle{}
@@ -96,7 +96,7 @@ func (s *State) deliver() Action {
 	var items []Item
 	owner, room := s.Inbox.ownerWaits(), s.Room()
 	for _, it := range s.Inbox.Items {
-		if it.From.Owner != owner {
+		if it.From.Owner != owner || items != nil && (it.From.Outside == "") != (items[0].From.Outside == "") {
 			continue
 		}
 		if room -= len(it.Text); items != nil && (room < 0 || it.Attachments != nil) {
@@ -104,7 +104,7 @@ func (s *State) deliver() Action {
 		}
 		items = append(items, it)
 	}
-	return Deliver{Items: items, ForGoal: s.goalRuns() && s.Goal.Ending == nil}
+	return Deliver{Items: items, ForGoal: s.goalRuns() && s.Goal.Ending == nil, Quiet: items[0].From.Outside != ""}
 }
 
 // Say puts a message in the inbox. With no ID it is given one.

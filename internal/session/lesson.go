@@ -33,7 +33,7 @@ func (r Learn) grant(s *State) ([]event.Body, error) {
 // needsApproval is false of the owner's own words, whatever else the agent has read.
 // A rule in other words always needs it, since the reviewer goes by rules.
 func (s *State) needsApproval(l event.Lesson) bool {
-	if l.Kind == event.Skill || s.Trust.Group {
+	if l.Kind == event.Skill || l.Kind == event.Schedule || s.Trust.Group {
 		return true
 	}
 	return (s.Trust.Exposed || l.Kind == event.Rule) && (l.Old != "" || l.Name != "" || !slices.Contains(s.Trust.Said, bare(l.Text)))
@@ -46,6 +46,10 @@ func askToKeep(l event.Lesson) string {
 		what = fmt.Sprintf("the %s %q", l.Kind, l.Name)
 	}
 	switch {
+	case l.Kind == event.Schedule && l.Text == "":
+		return "Pause the job " + l.Name + "?"
+	case l.Kind == event.Schedule:
+		return "Set up this job? It runs by itself, each time with a budget of its own." + fenced(l.Text)
 	case l.Text == "":
 		return "Forget " + what + "?" + fenced(l.Old)
 	case l.Old != "":

@@ -57,6 +57,8 @@ func (s *State) proceed(now time.Time) Action {
 		return s.nextInTurn(now)
 	case s.Interview.Draft != nil: // however the turn ended, its plan is not lost
 		return s.showDraft("the turn ended first")
+	case s.Job != nil:
+		return s.nextForJob(now)
 	case s.Inbox.ownerWaits():
 		return s.deliver()
 	case s.goalRuns():
@@ -92,6 +94,9 @@ func (s *State) Tidy(now time.Time) Action {
 	}
 	if card := s.Cards.unnotified(); card != nil {
 		return Notify{Card: *card}
+	}
+	if s.Job != nil && len(s.Job.Alerts) > 0 {
+		return Notify{Card: s.Job.Alerts[0]}
 	}
 	return nil
 }

@@ -55,6 +55,9 @@ func (c SetGoal) decide(s *State, by event.Person) ([]event.Body, error) {
 
 // events closes every proposal but the one that is being answered.
 func (c SetGoal) events(s *State, answering string) ([]event.Body, error) {
+	if s.Job != nil {
+		return nil, errors.New("a job has no goal; set it in another session")
+	}
 	if err := cmp.Or(validContract(c.Contract), validLimits(c.Limits, s.Settings)); err != nil {
 		return nil, err
 	}

@@ -82,6 +82,8 @@ func (s *sim) finishAtRandom(r *rand.Rand, action session.Action) {
 		}
 	case session.RunCheck:
 		s.finishCheck(a.Check, r.IntN(2) == 0, pick(r, "x", "y", "y", "y", "a.test"))
+	case session.RunGate:
+		s.finishGate(pick(r, "wakes", "wakes", "declines", "breaks"))
 	case session.RunSetup:
 		s.finishSetup(a.Command, r.IntN(4) > 0, pick(r, "x", "b.test"))
 	case session.RunTools:

@@ -73,6 +73,7 @@ func playScenario(t *testing.T, script string) (string, [][]event.Event) {
 		}
 		if strings.HasPrefix(line, "goal") || strings.HasPrefix(line, "chat") {
 			sims = append(sims, newSim(settingsIn(options(line))))
+			sims[len(sims)-1].becomeJob(options(line))
 		}
 		sims[len(sims)-1].playLine(&out, line)
 	}
@@ -150,6 +151,10 @@ func (s *sim) play(step string) error {
 	action := s.settle()
 	if verb == "child" { // the oldest ends, with its failure if there is one
 		s.finishChild(s.state.Children.Running[0].Session, rest, 2)
+		return nil
+	}
+	if _, gates := action.(session.RunGate); gates && verb != "crash" {
+		s.finishGate(verb)
 		return nil
 	}
 	if verb == "later" {
@@ -239,6 +244,8 @@ func (s *sim) commandFor(verb, rest string) session.Command {
 	case "reword":
 		id, text, _ := strings.Cut(rest, " ")
 		return session.EditMessage{ID: id, Text: text}
+	case "job":
+		return map[string]session.Command{"pause": session.PauseJob{Paused: true}, "resume": session.PauseJob{}, "run": session.FireJob{}}[rest]
 	case "withdraw":
 		return session.Withdraw{ID: rest}
 	case "mode":
@@ -408,6 +415,8 @@ func describeAction(action session.Action) string {
 		return "check " + a.Check.Command
 	case session.RunSetup:
 		return "set up " + a.Command
+	case session.RunGate:
+		return "gate"
 	case session.RunJudge:
 		return "judge"
 	default:

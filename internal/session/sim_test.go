@@ -83,7 +83,7 @@ func (s *sim) settle() session.Action {
 		case session.Tell:
 			s.append(event.Told{Notice: a.Notice, Text: "note"})
 		case session.Deliver:
-			d := event.Delivered{ForGoal: a.ForGoal}
+			d := event.Delivered{ForGoal: a.ForGoal, Quiet: a.Quiet}
 			for _, it := range a.Items {
 				d.IDs, d.Direct = append(d.IDs, it.ID), d.Direct || it.From.Owner && it.Answers == nil
 				d.Text = strings.TrimSpace(fmt.Sprintf("%s [%s %s%s]", d.Text, it.From.Name, it.Decision, it.Text))
@@ -110,7 +110,7 @@ func (s *sim) settle() session.Action {
 			}
 			s.append(events...)
 		default:
-			if !s.performForTasks(a) {
+			if !s.performForTasks(a) && !s.performForJob(a) {
 				return a
 			}
 		}

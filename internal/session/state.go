@@ -16,7 +16,7 @@ import (
 
 // CheckpointVersion names the shape of State and the behaviour of Apply. Raise it
 // with any change to either, and stored checkpoints are folded afresh.
-const CheckpointVersion = 6
+const CheckpointVersion = 7
 
 // State is the fold of a log. The zero State is that of the empty log. All of it
 // survives a round trip through JSON, which is how it is checkpointed.
@@ -40,6 +40,7 @@ type State struct {
 	Judge *Judge
 	Wait  *event.Waiting // of the open turn or judge
 
+	Job      *Job
 	Children Children
 	Rights   event.Rights    // of a sub-agent
 	Forgone  []event.Forgone // by a sub-agent
@@ -84,6 +85,7 @@ func (s *State) Apply(e event.Event) {
 	s.Cards.apply(e.Body)
 	s.applyToLessons(e.Body)
 	s.applyToHooks(e)
+	s.applyToJob(e)
 	s.applyToSession(e)
 	s.applyToCache(e)
 	s.applyToWait(e.Body)
@@ -119,7 +121,7 @@ func (s *State) applyToSession(e event.Event) {
 		s.Halted = e.Seq
 	case event.TurnEnded:
 		s.Failure = b.Failure
-	case event.Delivered, event.RoundStarted:
+	case event.Delivered, event.RoundStarted, event.RunStarted:
 		s.Failure = ""
 	}
 }
@@ -133,7 +135,12 @@ func (s *State) applyToStep(e event.Event) {
 			s.Turn = &Turn{ForGoal: b.ForGoal, Listening: true}
 			s.Service.forgive()
 		}
-		s.Errand = event.Spend{}
+		if !b.Quiet || s.Job == nil { // whose run has one budget, however much arrives
+			s.Errand = event.Spend{}
+		}
+	case event.RunStarted:
+		s.Turn, s.Errand = &Turn{Listening: true}, event.Spend{}
+		s.Service.forgive()
 	case event.TurnEnded:
 		s.Turn, s.Parting = nil, Parting{ForGoal: s.Turn.ForGoal, Done: s.Turn.Done, Words: s.Turn.LastWords}
 	case event.Assigned:

@@ -108,6 +108,6 @@ func describeTasks(body event.Body) string {
 	case event.RolledBack:
 		return "rolled back: " + b.Reason
 	default:
-		return ""
+		return describeJob(body)
 	}
 }

@@ -46,7 +46,7 @@ func (t *Trust) apply(body event.Body, in *Inbox, cards *Cards) {
 		t.Private = t.Private && !b.Scrubbed
 	case event.MessageReceived:
 		t.Group = t.Group || b.From.Source() == event.Member
-	case event.CheckEnded:
+	case event.CheckEnded, event.Gated:
 		t.Exposed = true
 	case event.Delivered:
 		for _, id := range b.IDs {

@@ -18,6 +18,7 @@ type Turn struct {
 	Listening bool
 	Input     *event.Delivered // the latest, which a compaction restates
 	OwesReply bool             // a person has spoken, and no card has been sent since
+	Spoken    bool             // by a person, at any time in it
 	LastWords string
 	Woke      string // why, until the model is told
 
@@ -81,7 +82,8 @@ func (t *Turn) applyTalk(body event.Body) {
 		if t.Listening {
 			t.ByOwner, t.Listening = b.Direct, false
 		}
-		t.Input, t.OwesReply, t.LastWords = &b, true, ""
+		t.Input, t.OwesReply, t.LastWords = &b, t.OwesReply || !b.Quiet, ""
+		t.Spoken = t.Spoken || !b.Quiet
 		t.Done, t.Refused, t.Calls, t.Repeats = false, false, 0, Repeats{}
 	case event.CallStarted:
 		t.Listening = t.Listening && b.Purpose != event.Work
@@ -133,7 +135,7 @@ func (t *Turn) told(notice event.Notice) {
 	case event.GoalChanged:
 		t.Done = false
 	case event.Reported: // the outcome of a chat is owed to the person, whatever they were told before
-		t.Done, t.OwesReply, t.LastWords = false, t.OwesReply || !t.ForGoal, ""
+		t.Done, t.OwesReply, t.LastWords = false, t.OwesReply || t.Spoken && !t.ForGoal, ""
 	case event.Awake:
 		t.Woke = ""
 	}

@@ -50,7 +50,7 @@ func (s *State) waits(now time.Time) bool {
 
 // Asleep reports whether the wait is one that the agent chose.
 func (s *State) Asleep() bool {
-	return s.Wait != nil && slices.Contains([]event.WaitFor{event.ForTime, event.ForProcess, event.ForFile, event.ForChildren}, s.Wait.For)
+	return s.Wait != nil && slices.Contains([]event.WaitFor{event.ForTime, event.ForProcess, event.ForFile, event.ForChildren, event.ForWebhook}, s.Wait.For)
 }
 
 // awayForLong is false of a wait for a process or beside sub-agents: what those write is the agent's doing.
@@ -75,7 +75,7 @@ func (s *State) sleepOn(now time.Time) Action {
 		return record(event.Woken{Reason: "the time has come"})
 	case !s.waits(now):
 		return record(event.Woken{Reason: fmt.Sprintf("the time ran out, with no change in %s", s.Wait.Subject)})
-	case s.Wait.For == event.ForTime || s.Wait.For == event.ForChildren:
+	case s.Wait.For != event.ForProcess && s.Wait.For != event.ForFile:
 		return Idle{Until: s.Wait.Until}
 	default:
 		return Idle{Until: s.Wait.Until, Watch: s.Wait}

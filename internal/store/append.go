@@ -38,7 +38,7 @@ func (st *statements) prepare(ctx context.Context, db *sql.DB) (err error) {
 		}
 		return stmt
 	}
-	st.position = prepare(`SELECT head, epoch, state, title, archived, holds_dir, wake_at FROM sessions WHERE id = ?`)
+	st.position = prepare(`SELECT head, epoch, state, title, archived, holds_dir, wake_at, job, webhook FROM sessions WHERE id = ?`)
 	st.insertEvent = prepare(`INSERT INTO events (session, seq, crc, says, data) VALUES (?, ?, ?, ?, ?)`)
 	st.moveHead = prepare(`UPDATE sessions SET head = ?, updated = ?, crashes = iif(?, min(crashes, 1), crashes) WHERE id = ?`)
 	st.charge = prepare(`INSERT INTO days (day, spent, held) VALUES (?, ?, ?)
@@ -118,7 +118,7 @@ func (s *Store) append(ctx context.Context, tx *sql.Tx, b Batch) error {
 func (s *Store) admit(ctx context.Context, tx *sql.Tx, b Batch) (entry, error) {
 	var head, epoch int64
 	var e entry
-	err := tx.Stmt(s.writes.position).QueryRowContext(ctx, b.State.ID).Scan(&head, &epoch, &e.state, &e.title, &e.archived, &e.holdsDir, &e.wakeAt)
+	err := tx.Stmt(s.writes.position).QueryRowContext(ctx, b.State.ID).Scan(&head, &epoch, &e.state, &e.title, &e.archived, &e.holdsDir, &e.wakeAt, &e.job, &e.webhook)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return e, ErrNotFound

@@ -24,15 +24,19 @@ type Summary struct {
 
 // entry is the part of a session's index row that follows from its state.
 type entry struct {
-	state    event.GoalState
-	title    string
-	archived bool
-	holdsDir bool
-	wakeAt   sql.NullInt64
+	state        event.GoalState
+	title        string
+	archived     bool
+	holdsDir     bool
+	wakeAt       sql.NullInt64
+	job, webhook string
 }
 
 func entryOf(s *session.State) entry {
-	e := entry{title: s.Title(), archived: s.Label.Archived}
+	e := entry{title: s.Title(), archived: s.Label.Archived, webhook: s.Webhook()}
+	if s.Job != nil {
+		e.job = s.Job.Name
+	}
 	if s.Goal != nil {
 		e.state = s.Goal.State
 		e.holdsDir = s.Goal.Unfinished() && s.Parent == ""
@@ -57,8 +61,8 @@ func reindex(ctx context.Context, tx *sql.Tx, s *session.State, old entry) error
 			return err
 		}
 	}
-	_, err := tx.ExecContext(ctx, `UPDATE sessions SET state = ?, title = ?, archived = ?, holds_dir = ?, wake_at = ? WHERE id = ?`,
-		e.state, e.title, e.archived, e.holdsDir, e.wakeAt, s.ID)
+	_, err := tx.ExecContext(ctx, `UPDATE sessions SET state = ?, title = ?, archived = ?, holds_dir = ?, wake_at = ?, job = ?, webhook = ? WHERE id = ?`,
+		e.state, e.title, e.archived, e.holdsDir, e.wakeAt, e.job, e.webhook, s.ID)
 	return err
 }
 

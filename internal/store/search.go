@@ -15,12 +15,16 @@ type Query struct {
 	// words, or words that begin so. Case, accents and punctuation do not count.
 	Text     string
 	Archived bool // archived ones too
+	Jobs     bool // only those
 	Limit    int
 }
 
 // Search returns the newest sessions that match.
 func (s *Store) Search(ctx context.Context, q Query) (list []Summary, err error) {
 	where, args := `parent = '' AND archived <= ?`, []any{q.Archived}
+	if q.Jobs {
+		where += ` AND job != ''`
+	}
 	if q.Dir != "" {
 		where, args = where+` AND dir = ?`, append(args, q.Dir)
 	}

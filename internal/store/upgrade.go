@@ -16,6 +16,11 @@ var upgrades = [...]string{
 		seq     INTEGER NOT NULL,
 		PRIMARY KEY (session, user)
 	) WITHOUT ROWID;`,
+	// The job that a session is, and the webhook that it is or sleeps on.
+	`ALTER TABLE sessions ADD COLUMN job TEXT NOT NULL DEFAULT '';
+	ALTER TABLE sessions ADD COLUMN webhook TEXT NOT NULL DEFAULT '';
+	CREATE UNIQUE INDEX sessions_by_job ON sessions (job) WHERE job != '';
+	CREATE INDEX sessions_by_webhook ON sessions (webhook) WHERE webhook != '';`,
 }
 
 // schemaVersion is the layout that this release writes, and the newest that it opens.

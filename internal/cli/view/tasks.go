@@ -120,5 +120,7 @@ func (f *Feed) printTasks(body event.Body) {
 		f.note(yellow, "%s; trying once with an empty context", b.Reason)
 	case event.RolledBack:
 		f.note(yellow, "the round is rolled back, because %s", b.Reason)
+	default:
+		f.printJob(b)
 	}
 }

@@ -156,8 +156,8 @@ func (g *budget) seeWork(body event.Body) error {
 		} else if g.turn == nil {
 			g.turn = &g.chat
 		}
-	case event.Assigned:
-		g.turn = &g.chat
+	case event.Assigned, event.RunStarted:
+		g.turn, g.chat.spend = &g.chat, event.Spend{}
 	case event.TurnEnded:
 		g.turn = nil
 	case event.CheckStarted, event.SetupStarted, event.JudgeStarted:

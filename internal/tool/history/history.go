@@ -113,7 +113,7 @@ func heading(e event.Event, who string) string {
 // searched lists the events that entry reads.
 func searched() []string {
 	return []string{
-		event.Delivered{}.Type(), event.Assigned{}.Type(), event.RoundStarted{}.Type(), event.ChildEnded{}.Type(),
+		event.Delivered{}.Type(), event.Assigned{}.Type(), event.RoundStarted{}.Type(), event.RunStarted{}.Type(), event.ChildEnded{}.Type(),
 		event.CallEnded{}.Type(), event.ToolEnded{}.Type(),
 	}
 }
@@ -125,6 +125,8 @@ func (h History) entry(body event.Body) (who, text string) {
 		return "message", b.Text
 	case event.Assigned:
 		return "task", b.Text
+	case event.RunStarted:
+		return "runtime", b.Text
 	case event.RoundStarted:
 		return "runtime", b.Text
 	case event.ChildEnded:

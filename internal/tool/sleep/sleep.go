@@ -2,6 +2,7 @@
 package sleep
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // for the description
 	"errors"
@@ -20,11 +21,15 @@ import (
 //go:embed sleep.md
 var description string
 
+// webhookWait ends a sleep on a webhook that has come too early, or never does.
+const webhookWait = 24 * time.Hour
+
 type args struct {
 	For     string `json:"for,omitempty" doc:"such as 90s, 2h or 3d"`
 	Until   string `json:"until,omitempty" doc:"an RFC 3339 time"`
 	Process string `json:"process,omitempty" doc:"a background process's id"`
 	File    string `json:"file,omitempty" doc:"a file or folder, which need not exist yet"`
+	Webhook string `json:"webhook,omitempty" doc:"a webhook's name"`
 }
 
 // Files is the part of a computer that a sleep looks at.
@@ -42,15 +47,18 @@ func Tool(c Files, now func() time.Time) tool.Tool {
 		}
 		wait := event.Waiting{For: event.ForTime, Until: until, Reason: "asleep until " + until.Format(time.RFC3339)}
 		switch {
-		case a.Process != "" && a.File != "":
-			return tool.Result{}, errors.New("wait for a process or for a file, not both")
+		case a.Process != "" && a.File != "", a.Webhook != "" && a.Process+a.File != "":
+			return tool.Result{}, errors.New("wait for one of a process, a file and a webhook")
+		case a.Webhook != "":
+			wait.For, wait.Subject, wait.Reason = event.ForWebhook, a.Webhook, "asleep until the webhook "+a.Webhook+" comes"
+			wait.Until = cmp.Or(until, now().Add(webhookWait))
 		case a.Process != "":
 			wait.For, wait.Subject, wait.Reason = event.ForProcess, a.Process, "asleep until process "+a.Process+" exits"
 		case a.File != "":
 			wait.For, wait.Subject, wait.Reason = event.ForFile, a.File, "asleep until "+a.File+" changes"
 			wait.Stamp = Stamp(c, a.File)
 		case until.IsZero():
-			return tool.Result{}, errors.New(`say what to wait for: "for", "until", "process" or "file"`)
+			return tool.Result{}, errors.New(`say what to wait for: "for", "until", "process", "file" or "webhook"`)
 		}
 		return tool.Result{Text: "You are " + wait.Reason + ".", Request: session.Sleep(wait)}, nil
 	})

@@ -2,7 +2,7 @@
 
 export declare namespace api {
   /** Action is what an Order does. */
-  type Action = "set" | "edit" | "pause" | "resume" | "clear" | "stop";
+  type Action = "set" | "edit" | "pause" | "resume" | "clear" | "stop" | "run";
 
   /** Answer answers a pending card. */
   interface Answer {
@@ -157,6 +157,28 @@ export declare namespace api {
     /** Rollback takes back a round that makes the metric worse. */
     rollback?: boolean;
   }
+
+  /** Job is where a job stands. */
+  interface Job {
+    trigger: event.Trigger;
+    /** the trigger in words */
+    when: string;
+    state: api.JobState;
+    next?: string;
+    limits: api.Limits;
+    runs: number;
+    /** in a row */
+    failures?: number;
+    last_run?: string;
+    failure?: string;
+    /** what it last found; only for the owner */
+    report?: string;
+    /** Secret is only in the reply that creates a webhook. */
+    secret?: string;
+  }
+
+  /** JobState is a job's state in a word. */
+  type JobState = "waiting" | "running" | "paused" | "failing" | "done";
 
   /** KeySource is where a provider's key comes from. */
   type KeySource = "none" | "saved" | "variable";
@@ -342,6 +364,15 @@ export declare namespace api {
     scripted?: boolean;
   }
 
+  /** NewJob makes a new session a job: one that its trigger wakes. */
+  interface NewJob {
+    trigger: event.Trigger;
+    /** Limits are each run's, in USD or tokens. */
+    limits?: api.Limits;
+    /** Secret signs a webhook's deliveries. If it is left out, one is made. */
+    secret?: string;
+  }
+
   /** NewKey is a provider's key, to be saved. */
   interface NewKey {
     key: string;
@@ -359,6 +390,7 @@ export declare namespace api {
     project?: api.Project;
     /** Goal, if set, is started in the same commit. */
     goal?: api.Goal;
+    job?: api.NewJob;
   }
 
   /** NewSkill adds one to the agent's own. */
@@ -509,6 +541,7 @@ export declare namespace api {
     /** LastGoal is the goal that was cleared, while Goal is null. Written is either one as a person would write it. */
     last_goal?: report.Result;
     written?: api.Goal;
+    job?: api.Job;
     /** pending, oldest first */
     cards: event.Card[];
     /** in the order of arrival */
@@ -715,6 +748,13 @@ export declare namespace event {
   interface Advice {
     poor_fit?: event.PoorFit;
     text: string;
+  }
+
+  /** Armed says when a job next runs, or how the file that it watches stands. */
+  interface Armed extends event.header {
+    type: "armed";
+    next?: string;
+    stamp?: string;
   }
 
   /** Assessed is the verdict on the goal as it was last set or edited. */
@@ -1023,6 +1063,8 @@ export declare namespace event {
     for_goal?: boolean;
     /** Direct means that it holds the owner's own message, rather than members' or answers to cards. */
     direct?: boolean;
+    /** Quiet means that it came from outside, so nobody waits for a reply. */
+    quiet?: boolean;
     text: string;
     images?: model.Image[];
   }
@@ -1042,6 +1084,7 @@ export declare namespace event {
 
   /** Event is one entry of a log. */
   type Event =
+    | event.Armed
     | event.Assessed
     | event.Assigned
     | event.Branched
@@ -1066,7 +1109,9 @@ export declare namespace event {
     | event.Delegated
     | event.Delivered
     | event.DraftUsed
+    | event.Fired
     | event.Forgone
+    | event.Gated
     | event.GoalCleared
     | event.GoalEdited
     | event.GoalEnding
@@ -1078,6 +1123,7 @@ export declare namespace event {
     | event.HooksEnded
     | event.HooksStarted
     | event.Hosted
+    | event.JobPaused
     | event.JudgeEnded
     | event.JudgeStarted
     | event.Kept
@@ -1100,6 +1146,8 @@ export declare namespace event {
     | event.Reviewed
     | event.RolledBack
     | event.RoundStarted
+    | event.RunEnded
+    | event.RunStarted
     | event.SessionCreated
     | event.SetAside
     | event.SettingsSet
@@ -1116,6 +1164,7 @@ export declare namespace event {
     | event.Told
     | event.ToolEnded
     | event.ToolStarted
+    | event.TriggerSet
     | event.TurnEnded
     | event.Typed
     | event.Undone
@@ -1138,6 +1187,14 @@ export declare namespace event {
     evidence: string;
   }
 
+  /** Fired begins a run. It is also the intent to run the trigger's If. */
+  interface Fired extends event.header {
+    type: "fired";
+    reason: string;
+    /** if it is the schedule's */
+    due?: string;
+  }
+
   /** Fitness says how well a goal suits a loop. It only ever advises. */
   interface Fitness {
     /** always the five, in order */
@@ -1156,6 +1213,15 @@ export declare namespace event {
     type: "forgone";
     what: string;
     reason: string;
+  }
+
+  /** Gated is the run of a trigger's If. */
+  interface Gated extends event.header {
+    type: "gated";
+    passed: boolean;
+    /** if it neither passed nor declined */
+    failure?: string;
+    output?: string;
   }
 
   /** GoalCleared abandons the goal for good. */
@@ -1270,6 +1336,12 @@ export declare namespace event {
     type: "hosted";
   }
 
+  /** JobPaused stops or restarts a job's trigger. */
+  interface JobPaused extends event.header {
+    type: "job_paused";
+    paused: boolean;
+  }
+
   /** JudgeEnded takes the budget back. A judge that was interrupted has neither Findings nor a Failure. */
   interface JudgeEnded extends event.header {
     type: "judge_ended";
@@ -1306,7 +1378,7 @@ export declare namespace event {
   /** Lesson is something that the agent would have all its sessions take on trust. */
   interface Lesson {
     kind: event.LessonKind;
-    /** of a skill */
+    /** of a skill or a job */
     name?: string;
     /** Text replaces Old, if that is set. With no Text, Old is forgotten. */
     text?: string;
@@ -1314,7 +1386,7 @@ export declare namespace event {
   }
 
   /** LessonKind says where a lesson is kept. */
-  type LessonKind = "fact" | "rule" | "skill";
+  type LessonKind = "fact" | "rule" | "skill" | "schedule";
 
   /** Limits bound a goal's totals. Zero means no limit of that kind. */
   interface Limits {
@@ -1553,6 +1625,20 @@ export declare namespace event {
     images?: model.Image[];
   }
 
+  /** RunEnded closes a run. One that was Skipped woke no model. */
+  interface RunEnded extends event.header {
+    type: "run_ended";
+    report?: string;
+    failure?: string;
+    skipped?: boolean;
+  }
+
+  /** RunStarted opens a run's turn. */
+  interface RunStarted extends event.header {
+    type: "run_started";
+    text: string;
+  }
+
   /** SessionCreated is every log's first event. System and Tools are logged as sent, so that a later release continues the same conversation. */
   interface SessionCreated extends event.header {
     type: "session_created";
@@ -1781,6 +1867,32 @@ export declare namespace event {
     effect: tool.Effect;
   }
 
+  /** Trigger is what wakes a job, and what the job then does. Exactly one of Cron, Every, At, Watch and Webhook is set. */
+  interface Trigger {
+    name: string;
+    /** Task may be empty for a webhook, which then only wakes the sessions that sleep on it. */
+    task?: string;
+    cron?: string;
+    /** such as 90m or 2d */
+    every?: string;
+    /** such as 2027-01-31 09:00, or in RFC 3339 */
+    at?: string;
+    /** of Cron and At, such as Europe/Paris */
+    zone?: string;
+    /** a file or folder */
+    watch?: string;
+    /** how it is signed: "github" or "standard" */
+    webhook?: string;
+    /** If is a command that decides whether the model is woken: by exit status 0, and not by 1. */
+    if?: string;
+  }
+
+  /** TriggerSet makes a session a job. */
+  interface TriggerSet extends event.header {
+    type: "trigger_set";
+    trigger: event.Trigger;
+  }
+
   /** TurnEnded closes the open turn. */
   interface TurnEnded extends event.header {
     type: "turn_ended";
@@ -1811,7 +1923,7 @@ export declare namespace event {
   }
 
   /** WaitFor says what a session waits for. */
-  type WaitFor = "person" | "plan" | "time" | "process" | "file" | "children" | "retry" | "quota" | "daily_limit";
+  type WaitFor = "person" | "plan" | "time" | "process" | "file" | "webhook" | "children" | "retry" | "quota" | "daily_limit";
 
   /** Waiting suspends the session until a time, or until its subject stirs. */
   interface Waiting extends event.header {
@@ -1819,7 +1931,7 @@ export declare namespace event {
     for: event.WaitFor;
     reason: string;
     until?: string;
-    /** Subject is the process's id or the file's path, and Stamp how that file stood. */
+    /** Subject is the process's id, the webhook's name or the file's path, and Stamp how that file stood. */
     subject?: string;
     stamp?: string;
   }

@@ -1,0 +1,237 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dogged/dogged/internal/event"
+)
+
+// A job is a session that its trigger wakes. Each run is one turn from an empty context, so
+// runs cannot overlap, each has the session's limits to itself, and between them it costs nothing.
+
+const (
+	// failuresToTell is how many runs fail in a row before the owner is told, and the job backs off.
+	failuresToTell = 3
+	firstJobPause  = 10 * time.Minute
+	longestPause   = 24 * time.Hour
+	keptReports    = 3
+)
+
+// Job is a trigger, and what has come of it.
+type Job struct {
+	event.Trigger
+	Since  time.Time
+	Paused bool
+	Armed  *event.Armed // nil until the next time has been worked out
+	Due    time.Time    // of the last run that the schedule began
+	Run    *Run
+
+	Stirred   string // how the watched file has changed
+	Runs      int
+	Failures  int // in a row
+	NotBefore time.Time
+	Last      Outcome
+	Reports   []Outcome    // the latest that had one
+	Alerts    []event.Card // that need no answer, and that the owner has not been alerted to
+}
+
+// Run is a firing that is not over.
+type Run struct {
+	event.Fired
+	Gate    *event.Gated
+	Started bool
+}
+
+// Outcome is how and when a run ended.
+type Outcome struct {
+	event.RunEnded
+	At time.Time
+}
+
+// Arm works out when a job next runs after a time: Armed.
+type Arm struct{ After time.Time }
+
+// RunGate runs a trigger's If: Gated, unless it is interrupted.
+type RunGate struct{ Command string }
+
+// StartRun writes a run's message: RunStarted.
+type StartRun struct{}
+
+func (Arm) action()      {}
+func (RunGate) action()  {}
+func (StartRun) action() {}
+
+// SetTrigger makes a new session a job.
+type SetTrigger struct{ Trigger event.Trigger }
+
+// PauseJob stops or restarts the trigger. A run that is under way goes on.
+type PauseJob struct{ Paused bool }
+
+// FireJob runs the job now, even if it is paused.
+type FireJob struct{}
+
+var errNoJob = errors.New("this session is not a job; see `dogged schedule list`")
+
+func (c SetTrigger) decide(s *State, _ event.Person) ([]event.Body, error) {
+	if s.Job != nil || s.Goal != nil {
+		return nil, errors.New("only a new session can become a job")
+	}
+	return []event.Body{event.TriggerSet(c)}, validLimits(s.Settings.Limits, s.Settings)
+}
+
+func (c PauseJob) decide(s *State, by event.Person) ([]event.Body, error) {
+	switch {
+	case s.Job == nil:
+		return nil, errNoJob
+	case c.Paused:
+		return []event.Body{event.JobPaused(c)}, nil
+	default:
+		return append(s.rehost(by), event.JobPaused(c)), nil
+	}
+}
+
+func (FireJob) decide(s *State, by event.Person) ([]event.Body, error) {
+	switch {
+	case s.Job == nil:
+		return nil, errNoJob
+	case s.Job.Task == "":
+		return nil, errors.New("this webhook has no task to run")
+	case s.Job.Run != nil:
+		return nil, errors.New("a run is under way, and runs never overlap")
+	default:
+		return append(s.rehost(by), event.Fired{Reason: "the owner asked for a run"}), nil
+	}
+}
+
+// applyToJob needs the turn as it was before the event.
+func (s *State) applyToJob(e event.Event) {
+	if b, ok := e.Body.(event.TriggerSet); ok {
+		s.Job = &Job{Trigger: b.Trigger, Since: e.Time}
+	}
+	j := s.Job
+	if j == nil {
+		return
+	}
+	switch b := e.Body.(type) {
+	case event.JobPaused:
+		if j.Paused != b.Paused {
+			j.Armed, j.Stirred = nil, ""
+		}
+		if j.Paused = b.Paused; !b.Paused && j.Failures > 0 {
+			j.Armed, j.Failures, j.NotBefore = nil, 0, time.Time{}
+		}
+	case event.Armed:
+		j.Armed = &b
+	case event.Woken:
+		if s.Turn == nil {
+			j.Stirred = b.Reason
+		}
+	case event.Fired:
+		if j.Run, j.Stirred = (&Run{Fired: b}), ""; !b.Due.IsZero() {
+			j.Due = b.Due
+		}
+	case event.Gated:
+		if j.Run != nil {
+			j.Run.Gate = &b
+		}
+	case event.RunStarted:
+		j.Run.Started = true
+	case event.Stopped:
+		if j.Run != nil && !j.Run.Started {
+			j.Run, j.Armed = nil, nil
+		}
+	case event.RunEnded:
+		j.end(Outcome{b, e.Time})
+	case event.CardSent:
+		if kind := b.Card.Kind; j.Run != nil && !kind.NeedsAnswer() && kind != event.ReactionCard {
+			j.Alerts = append(j.Alerts, b.Card)
+		}
+	case event.Notified:
+		j.Alerts = slices.DeleteFunc(j.Alerts, func(card event.Card) bool { return card.ID == b.Card })
+	}
+}
+
+func (j *Job) end(o Outcome) {
+	j.Run, j.Armed, j.Last = nil, nil, o
+	if !o.Skipped {
+		j.Runs++
+	}
+	if o.Report != "" {
+		j.Reports = append(j.Reports[max(0, len(j.Reports)+1-keptReports):], o)
+	}
+	if j.Failures++; o.Failure == "" {
+		j.Failures, j.NotBefore = 0, time.Time{}
+	} else if beyond := j.Failures - failuresToTell; beyond >= 0 {
+		j.NotBefore = o.At.Add(min(firstJobPause<<min(beyond, 10), longestPause))
+	}
+}
+
+// nextForJob is what a job does between turns. Times that pass while it runs are skipped,
+// and all that pass while nothing drives it make one run.
+func (s *State) nextForJob(now time.Time) Action {
+	j := s.Job
+	heard := slices.IndexFunc(s.Inbox.Items, func(it Item) bool { return it.From.Outside != "" })
+	switch {
+	case j.Run != nil && j.Run.Started:
+		return s.endRun(event.RunEnded{Report: clip(s.Parting.Words, noteBytes), Failure: s.Failure})
+	case s.Inbox.ownerWaits() || s.Inbox.anyWaits() && heard != 0:
+		return s.deliver()
+	case j.Run != nil:
+		return s.beginRun()
+	case heard >= 0 && j.Task == "":
+		return record(event.MessageWithdrawn{ID: s.Inbox.Items[heard].ID})
+	case j.Paused:
+		return Idle{}
+	case j.Armed == nil:
+		return Arm{After: slices.MaxFunc([]time.Time{now, j.Due, j.NotBefore}, time.Time.Compare)}
+	case j.Armed.Next.IsZero() && now.Before(j.NotBefore):
+		return Idle{Until: j.NotBefore}
+	case s.Inbox.anyWaits():
+		return record(event.Fired{Reason: "something has arrived, and follows"})
+	case j.Stirred != "":
+		return record(event.Fired{Reason: j.Stirred})
+	case j.Watch != "":
+		return Idle{Watch: &event.Waiting{For: event.ForFile, Subject: j.Watch, Stamp: j.Armed.Stamp}}
+	case j.Armed.Next.IsZero() || now.Before(j.Armed.Next):
+		return Idle{Until: j.Armed.Next}
+	default:
+		return record(event.Fired{Reason: "it was due at " + j.Armed.Next.Format(time.RFC3339), Due: j.Armed.Next})
+	}
+}
+
+func (s *State) beginRun() Action {
+	switch gate := s.Job.Run.Gate; {
+	case s.Job.If != "" && gate == nil:
+		return RunGate{Command: s.Job.If}
+	case gate != nil && !gate.Passed:
+		return s.endRun(event.RunEnded{Failure: gate.Failure, Skipped: true})
+	case s.Context.Inputs > 1 || s.Context.Replies > 0:
+		return Compact{Fresh: true}
+	default:
+		return StartRun{}
+	}
+}
+
+func (s *State) endRun(ended event.RunEnded) Action {
+	if ended.Failure == "" || s.Job.Failures+1 != failuresToTell {
+		return record(ended)
+	}
+	text := fmt.Sprintf("This job has failed %d times in a row, and is now tried less often. You are not told again until it has worked. The last time: %s",
+		failuresToTell, ended.Failure)
+	return record(s.send(event.Card{Kind: event.TextCard, Text: text}), ended)
+}
+
+// Webhook names the one that the session is, or sleeps on.
+func (s *State) Webhook() string {
+	switch {
+	case s.Job != nil && s.Job.Webhook != "":
+		return s.Job.Name
+	case s.Wait != nil && s.Wait.For == event.ForWebhook:
+		return s.Wait.Subject
+	default:
+		return ""
+	}
+}
