@@ -15,7 +15,8 @@ func TestTheFirstLayoutIsUpgraded(t *testing.T) {
 	home := t.TempDir()
 	old := open(t, home)
 	must(t, old.Append(t.Context(), newGoal("a", "/w")))
-	exec(t, old, `DROP TABLE reads; PRAGMA user_version = 1`)
+	exec(t, old, `DROP TABLE reads; DROP INDEX sessions_by_job; DROP INDEX sessions_by_webhook;
+		ALTER TABLE sessions DROP COLUMN job; ALTER TABLE sessions DROP COLUMN webhook; PRAGMA user_version = 1`)
 
 	s := open(t, home)
 	for seq, want := range []bool{true, true, false} {
