@@ -15,17 +15,29 @@ type edit struct {
 // Mark returns the file with one task ticked or unticked, along with the boxes
 // of its steps and criteria. No other byte changes.
 func Mark(name string, data []byte, id string, done bool) ([]byte, error) {
+	return MarkAll(name, data, []string{id}, done)
+}
+
+// MarkAll is Mark for any number of different tasks, at the cost of one.
+func MarkAll(name string, data []byte, ids []string, done bool) ([]byte, error) {
 	f, err := parse(name, data)
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(f.drafts, func(d *draft) bool { return d.ID == id })
-	if i < 0 {
-		return nil, f.errorf(0, "there is no task %s; it may have been removed or reworded", id)
+	places := make(map[string]int, len(f.drafts))
+	for i, d := range f.drafts {
+		places[d.ID] = i
 	}
-	edits := f.drafts[i].untick
-	if done {
-		edits = f.drafts[i].tick
+	var edits []edit
+	for _, id := range ids {
+		switch i, found := places[id]; {
+		case !found:
+			return nil, f.errorf(0, "there is no task %s; it may have been removed or reworded", id)
+		case done:
+			edits = append(edits, f.drafts[i].tick...)
+		default:
+			edits = append(edits, f.drafts[i].untick...)
+		}
 	}
 	slices.SortFunc(edits, func(a, b edit) int { return a.start - b.start })
 	var marked strings.Builder
@@ -41,8 +53,10 @@ func Mark(name string, data []byte, id string, done bool) ([]byte, error) {
 	}
 	// In odd enough Markdown, a new box changes how the lines around it read.
 	again, err := parse(name, data)
-	if err != nil || len(again.drafts) != len(f.drafts) || again.drafts[i].ID != id || again.drafts[i].Done != done {
-		return nil, f.errorf(f.drafts[i].Line, `this task cannot be marked as it is written; begin it with "- [ ]"`)
+	for _, id := range ids {
+		if i := places[id]; err != nil || len(again.drafts) != len(f.drafts) || again.drafts[i].ID != id || again.drafts[i].Done != done {
+			return nil, f.errorf(f.drafts[i].Line, `this task cannot be marked as it is written; begin it with "- [ ]"`)
+		}
 	}
 	return data, nil
 }

@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"fmt"
+	"io/fs"
 	"path"
 	"time"
 )
@@ -19,3 +21,6 @@ func (w *Workspace) ChangedAt(name string) time.Time {
 		name = path.Dir(name)
 	}
 }
+
+// Stamp differs whenever a file has changed, even if its time was set back.
+func Stamp(info fs.FileInfo) string { return fmt.Sprint(stampOf(info)) }

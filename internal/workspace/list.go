@@ -40,7 +40,7 @@ func (w *Workspace) list(ctx context.Context, previous *snapshot) ([]listed, err
 		Skip:    func(dir string) bool { return slices.Contains(excluded, dir) },
 		OnRules: func(file string) { ruleFiles = append(ruleFiles, file) },
 	}, func(name string, e fs.DirEntry) error {
-		if info, err := e.Info(); err == nil { // or it has vanished
+		if info, err := e.Info(); err == nil && !w.Omits(name) { // an error says that it has vanished
 			l.add(name, info)
 		}
 		return l.checkLimits()
@@ -62,6 +62,9 @@ func (w *Workspace) list(ctx context.Context, previous *snapshot) ([]listed, err
 	slices.SortFunc(l.found, func(a, b listed) int { return strings.Compare(a.path, b.path) })
 	return slices.CompactFunc(l.found, func(a, b listed) bool { return a.path == b.path }), nil
 }
+
+// Omits reports whether a file is one of Options.Omit.
+func (w *Workspace) Omits(name string) bool { return slices.Contains(w.opts.Omit, name) }
 
 func (l *lister) add(name string, info fs.FileInfo) {
 	f := listed{path: name, mode: info.Mode().Perm(), size: info.Size(), stamp: stampOf(info)}

@@ -41,8 +41,10 @@ var defaultLimits = limits{files: 200_000, storedBytes: 2 << 30, totalBytes: 32 
 type Options struct {
 	// Protect lists globs, as Match takes them, whose files are held even when ignored.
 	Protect []string
-	// Exclude lists absolute folders and files that are never held. The store always is one.
+	// Exclude lists absolute folders that are never held. The store always is one.
 	Exclude []string
+	// Omit lists files, relative to the workspace, that are not held either.
+	Omit []string
 }
 
 // Workspace is a folder and its snapshots. It is safe for concurrent use.
