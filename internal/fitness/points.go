@@ -66,6 +66,8 @@ func (f Facts) objective(w wording) finding {
 		return no(poorFit(event.NoFinishLine), "%q has no finish line", w.vague)
 	case w.small != "":
 		return yes("it names one change")
+	case f.Contract.Spec != nil && f.Contract.Spec.Prose:
+		return yes("its tasks will say when it is done")
 	default:
 		return unknown("no check or criterion marks a finish line")
 	}
