@@ -26,11 +26,19 @@ func (g *Goal) applyToFreshness(body event.Body) {
 	case event.RoundStarted:
 		g.Restart.Reason = ""
 		g.Notes = lastFew(g.Notes, g.PartingNote())
+	case event.CardSent:
+		if b.Card.Kind == event.QuestionCard {
+			g.Asked = clip(b.Card.Text, noteBytes/3)
+		}
 	case event.Delivered:
-		if b.ForGoal {
+		if b.Direct && g.Asked != "" { // an answer on the card has the question already
+			b.Text = fmt.Sprintf("You asked %q. %s", g.Asked, b.Text)
+		}
+		if g.Asked = ""; b.ForGoal {
 			g.Heard = lastFew(g.Heard, b.Text)
 		}
 	case event.RolledBack:
+		g.Round.LastWords = g.PartingNote()
 		g.Round.RolledBack, g.Claim = b.Reason, nil
 		g.makeChecksDue()
 	}

@@ -18,10 +18,12 @@ type Goal struct {
 	Spend    event.Spend
 
 	Tasks   Tasks
+	Specs   []string // the paths of all task lists that it has had
 	Vetting Vetting
 	Restart Restart
 	// Notes are the agent's last words in the latest rounds, and Heard the latest messages.
 	Notes, Heard []string
+	Asked        string // the agent's question, until a message follows it
 
 	Preparation Preparation
 	Forgone     []event.Forgone // the first few
