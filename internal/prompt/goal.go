@@ -146,15 +146,19 @@ func value(c session.Check) string {
 
 func (w *writer) nextStep(g *session.Goal) {
 	failing := slices.ContainsFunc(g.Checks, func(c session.Check) bool { return !c.Passed() })
+	work, whole := "the goal", "the whole objective is met"
+	if g.Task() != nil {
+		work, whole = "your task", "all of your task is done"
+	}
 	switch {
 	case failing && g.Claim != nil:
-		w.para("You claimed the goal, but it is not complete while a check fails. Continue.")
+		w.para("You claimed %s, but it is not complete while a check fails. Continue.", work)
 	case failing || len(g.Files.Changes.Forbidden) > 0 || g.Ruling != nil:
-		w.para("Work on the goal.")
+		w.para("Work on %s.", work)
 	case g.NeedsJudge():
-		w.para("Work on the goal. When it is done, call the goal tool with complete, and a judge will look at your work.")
+		w.para("Work on %s. When it is done, call the goal tool with complete, and a judge will look at your work.", work)
 	default:
-		w.para("The checks pass. If the whole objective is met, call the goal tool with complete. If not, continue.")
+		w.para("The checks pass. If %s, call the goal tool with complete. If not, continue.", whole)
 	}
 }
 
