@@ -20,26 +20,25 @@ func (e *Engine) Admit(ctx context.Context, s *session.State, draft *event.Contr
 		return err
 	}
 	defer c.Close()
-	if s.Goal != nil && draft.Spec != nil && s.Goal.Contract.Spec != nil && s.Goal.Unfinished() {
-		draft.Spec = new(*draft.Spec)
-		draft.Spec.Author = s.Goal.Contract.Spec.Author // which says that work has begun, and may be uncommitted
-	}
-	return e.admit(ctx, c, draft)
+	return e.admit(ctx, c, s.Settings, draft)
 }
 
 // admit completes a contract, refuses one whose checks cannot run, and stores its images.
-func (e *Engine) admit(ctx context.Context, c computer.Computer, draft *event.Contract) error {
+func (e *Engine) admit(ctx context.Context, c computer.Computer, settings event.Settings, draft *event.Contract) error {
 	programs, err := contract.Complete(c, draft)
 	if err != nil {
 		return err
 	}
-	if settings, _ := e.Project(c.Dir()); len(settings.Setup) > 0 { // a failure is met when the goal is driven
+	if project, _ := e.Project(c.Dir()); len(project.Setup) > 0 { // a failure is met when the goal is driven
 		programs = nil // the set-up may well install them, and runSetup looks afterwards
 	}
 	if err := contract.NeedPrograms(ctx, c, programs); err != nil {
 		return err
 	}
 	if s := draft.Spec; s != nil && (s.Tasks != nil || s.Prose) {
+		if s.Parallel > 1 && settings.Computer == event.VM {
+			return &contract.Error{Err: errors.New("--parallel cannot go with a virtual machine, which works on a copy of the workspace; use the sandbox or a container")}
+		}
 		if err := e.admitSpec(ctx, c, s, s.Author != event.Author{}); err != nil {
 			return err
 		}
@@ -51,6 +50,10 @@ func (e *Engine) admit(ctx context.Context, c computer.Computer, draft *event.Co
 // maskContract refuses a check that holds a secret, since masking would change what it does.
 func (e *Engine) maskContract(c *event.Contract) error {
 	c.Objective, c.Criteria, c.Constraints = e.Vault.Mask(c.Objective), slices.Clone(c.Criteria), slices.Clone(c.Constraints)
+	if s := c.Spec; s != nil {
+		c.Spec = new(*s)
+		c.Spec.Objective, c.Spec.Context = e.Vault.Mask(s.Objective), e.Vault.Mask(s.Context)
+	}
 	for _, prose := range [][]string{c.Criteria, c.Constraints} {
 		for i := range prose {
 			prose[i] = e.Vault.Mask(prose[i])

@@ -73,7 +73,7 @@ func (e *Engine) Drive(ctx context.Context, id string) (*Driver, error) {
 
 // Close ends the session's processes and lets go of it.
 func (d *Driver) Close() error {
-	return errors.Join(d.brood.close(), d.closeComputer(), d.lease.Release())
+	return errors.Join(d.brood.close(), d.closeComputer(), d.leaveSpec(), d.lease.Release())
 }
 
 // State is the session as the driver last saw it. It must not be changed.

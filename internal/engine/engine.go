@@ -79,7 +79,7 @@ func (e *Engine) Create(ctx context.Context, n NewSession) (string, error) {
 		if goal.Contract.Objective, _, err = e.Vault.Capture(goal.Contract.Objective); err != nil {
 			return "", err
 		}
-		if err := e.admit(ctx, c, &goal.Contract); err != nil {
+		if err := e.admit(ctx, c, n.Settings, &goal.Contract); err != nil {
 			return "", err
 		}
 		n.Commands = append(slices.Clip(n.Commands), goal)

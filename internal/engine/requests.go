@@ -52,7 +52,7 @@ func (d *Driver) orderGoal(ctx context.Context, r goal.SetRequest) (tool.Result,
 		draft = d.state.Goal.Contract
 	}
 	draft = r.Onto(draft)
-	if err := d.engine.admit(ctx, d.computer, &draft); err != nil {
+	if err := d.engine.admit(ctx, d.computer, d.state.Settings, &draft); err != nil {
 		return tool.Result{}, err
 	}
 	return tool.Result{

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -30,8 +29,11 @@ func (e *Engine) workspace(c computer.Files, g *session.Goal) *workspace.Workspa
 	if !strings.HasPrefix(c.Dir(), e.Store.Home()+"/") { // as a cloned workspace is
 		opts.Exclude = []string{e.Store.Home()}
 	}
-	if spec := g.Contract.Spec; spec.Listed() { // which people and the runtime write at any time
-		opts.Exclude = slices.Concat(opts.Exclude, tasklist.At(c.Dir(), spec.Path).Paths(), []string{filepath.Join(c.Dir(), repo.Worktrees)})
+	for _, spec := range g.Specs { // which people and the runtime write at any time
+		opts.Omit = append(opts.Omit, tasklist.At(c.Dir(), spec).Own()...)
+	}
+	if len(g.Specs) > 0 {
+		opts.Exclude = append(opts.Exclude, filepath.Join(c.Dir(), repo.Worktrees))
 	}
 	return workspace.Open(c, e.Store.SnapshotDir(), opts)
 }
@@ -76,7 +78,8 @@ func takeSnapshot(ctx context.Context, w *workspace.Workspace, g *session.Goal, 
 		if err != nil {
 			return taken, err
 		}
-		if taken.Base, err = w.Rebase(last.Base, last.ID, taken.ID, theirs); err != nil {
+		others := func(path string) bool { return theirs(path) || w.Omits(path) } // as when an edit names a spec
+		if taken.Base, err = w.Rebase(last.Base, last.ID, taken.ID, others); err != nil {
 			return taken, err
 		}
 	}

@@ -19,8 +19,8 @@ import (
 
 // specWatch is what a driver knows of its goal's spec between two looks.
 type specWatch struct {
-	stamp string // empty before the first look
-	acted bool   // something of the agent's has run since the last
+	stamp string // as it was last read; empty until then
+	acted bool   // something of the agent's may have written to it since the last look
 }
 
 func (d *Driver) specFile() tasklist.File {
@@ -31,53 +31,110 @@ func (d *Driver) specFile() tasklist.File {
 // ran is a person's. A file that cannot be read changes nothing: it may be half saved.
 func (d *Driver) followSpec() error {
 	g, last := d.state.Goal, d.spec
-	if d.spec.acted = false; g == nil || !g.Contract.Spec.Listed() || g.State == event.Complete || g.State == event.Cleared {
+	if d.spec.acted = false; g == nil || !g.Contract.Spec.Listed() || g.State == event.Complete {
 		return nil
 	}
 	file := d.specFile()
+	if g.State == event.Cleared {
+		d.untickAbandoned(file)
+		return nil
+	}
+	d.spec.acted = d.agentRuns() // which may write, and end, before the next look
+	doubtful := last.acted || d.spec.acted || last.stamp == "" && (g.Files.AgentAtWork || g.Checking)
 	if approved := g.Contract.Spec.Approved; approved != "" && file.Stamp() == "absent" {
 		if err := file.Create(approved); err != nil {
 			return fmt.Errorf("cannot save the tasks: %w", err)
 		}
 	}
+	if stamp := file.Stamp(); stamp != last.stamp {
+		tasks, err := file.Tasks()
+		if err != nil || len(tasks) == 0 || file.Stamp() != stamp {
+			d.spec.acted = doubtful // or breaking it and mending it later would pass for a person's edit
+			return nil              //nolint:nilerr // ticking a task reports it
+		}
+		d.spec.stamp = stamp
+		d.takeEdit(tasks, doubtful)
+	}
 	if !g.Files.AgentAtWork {
-		d.untick(file)
+		d.untickForged(file)
 	}
-	if d.spec.stamp = file.Stamp(); d.spec.stamp == last.stamp {
-		return nil
-	}
-	tasks, err := file.Tasks()
-	if err != nil || len(tasks) == 0 {
-		d.spec.acted = last.acted // or breaking it and mending it later would pass for a person's edit
-		return nil                //nolint:nilerr // ticking a task reports it
-	}
-	doubtful := last.acted || len(d.state.Children.Running) > 0 || d.Busy() || last.stamp == "" && (g.Files.AgentAtWork || g.Checking)
+	return nil
+}
+
+// agentRuns reports whether the agent can write to files between the driver's own actions.
+func (d *Driver) agentRuns() bool {
+	s := d.state
+	return d.Busy() || len(s.Children.Running) > 0 || s.Turn != nil && s.Goal.Files.AgentAtWork && s.Model().IsWorker()
+}
+
+func (d *Driver) takeEdit(tasks []event.Task, doubtful bool) {
+	goal := d.state.Goal.ID
 	d.engine.maskTasks(tasks)
 	d.outcome(func() {
-		if d.state.Goal.ID != g.ID {
+		if d.state.Goal.ID != goal {
 			return
 		}
 		if edit, isNews := d.state.Goal.Tasks.List.Edit(tasks, doubtful); isNews {
 			d.decide(event.Runtime, edit)
 		}
 	})
-	if !g.Files.AgentAtWork {
-		d.untick(file)
-	}
-	return nil
 }
 
-// untick takes back the ticks that prove nothing, so that the file does not mislead.
-func (d *Driver) untick(file tasklist.File) {
+// leaveSpec records what the agent's processes wrote before they were ended, which the
+// next driver would take for a person's. The second look sees what the first unticked.
+func (d *Driver) leaveSpec() error {
+	if !d.spec.acted || len(d.staged) > 0 {
+		return nil
+	}
+	if err := errors.Join(d.followSpec(), d.followSpec()); err != nil {
+		return err
+	}
+	for {
+		if err := d.commit(context.Background()); !errors.Is(err, errRethink) {
+			return err
+		}
+	}
+}
+
+// untickForged takes back the ticks that prove nothing, so that the file does not mislead.
+func (d *Driver) untickForged(file tasklist.File) {
 	g := d.state.Goal
+	var ids []string
 	for _, t := range g.Tasks.List {
-		if c := g.Task(); !t.Forged || c != nil && c.ID == t.ID && c.Ending != nil {
-			continue
+		if c := g.Task(); t.Forged && (c == nil || c.ID != t.ID || c.Ending == nil) {
+			ids = append(ids, t.ID)
 		}
-		if err := file.Mark(t.ID, false); err != nil {
-			slog.Debug("cannot untick a task", "task", t.ID, "error", err)
+	}
+	untick(file, ids)
+	d.spec.acted = d.spec.acted || ids != nil // or the rest of the agent's edit would pass for a person's
+}
+
+// untickAbandoned is for a goal that was cleared in the middle of a turn. The next one would believe the file.
+func (d *Driver) untickAbandoned(file tasklist.File) {
+	g := d.state.Goal
+	if !g.Files.AgentAtWork {
+		return
+	}
+	done := map[string]bool{}
+	for _, t := range g.Tasks.List {
+		done[t.ID] = t.Done
+	}
+	tasks, _ := file.Tasks() // one that cannot be read misleads nobody
+	var ids []string
+	for _, t := range tasks {
+		if t.Done && !done[t.ID] {
+			ids = append(ids, t.ID)
 		}
-		d.spec.acted = true // or the rest of the agent's edit would pass for a person's
+	}
+	untick(file, ids)
+}
+
+func untick(file tasklist.File, ids []string) {
+	if len(ids) == 0 {
+		return
+	}
+	if err := file.Mark(false, ids...); err != nil {
+		slog.Debug("cannot untick tasks", "error", err)
 	}
 }
 
@@ -95,7 +152,6 @@ func (e *Engine) maskTasks(tasks []event.Task) {
 
 // admitSpec sees, before anything is spent, that a new spec's tasks can be committed.
 func (e *Engine) admitSpec(ctx context.Context, c computer.Computer, s *event.Spec, resuming bool) error {
-	s.Context = e.Vault.Mask(s.Context)
 	e.maskTasks(s.Tasks)
 	if s.Commit = s.Commit && repo.Holds(c.Dir()); !s.Commit {
 		if s.Branch = ""; s.Parallel > 1 {
@@ -118,11 +174,12 @@ func admitRepo(ctx context.Context, c computer.Computer, s *event.Spec, resuming
 	if err != nil {
 		return fmt.Errorf("git fails on this computer: %w", err)
 	}
-	own := tasklist.At(c.Dir(), s.Path).InWorkspace()
+	file := tasklist.At(c.Dir(), s.Path)
+	own := file.InWorkspace()
 	dirty := slices.DeleteFunc(status.Dirty, func(path string) bool {
 		beside := filepath.Dir(own[0]) == filepath.Dir(path) && strings.TrimSuffix(own[0], ".prd.json") == strings.TrimSuffix(path, filepath.Ext(path))
 		inFolder := filepath.Base(own[0]) == "tasks.md" && filepath.Dir(own[0]) != "." && computer.Within(path, filepath.Dir(own[0]))
-		return slices.Contains(own[:], path) || beside || inFolder // the spec's own files
+		return slices.Contains(file.Own(), path) || beside || inFolder // the spec's own files
 	})
 	switch {
 	case !status.Writable:
@@ -132,8 +189,9 @@ func admitRepo(ctx context.Context, c computer.Computer, s *event.Spec, resuming
 	case s.Parallel > 1 && (status.Prefix != "" || status.Unborn):
 		return errors.New("--parallel needs the top folder of a repository that has a commit")
 	case s.Branch != "":
-		return r.CheckBranch(ctx, s.Branch)
-	default:
-		return nil
+		return r.CheckBranch(ctx, s.Branch, own[0])
+	case status.Detached:
+		s.Warnings = append(s.Warnings, "HEAD is detached, so the commits will be on no branch; keep them with git switch -c NAME")
 	}
+	return nil
 }

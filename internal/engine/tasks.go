@@ -131,18 +131,30 @@ func (d *Driver) tick(ctx context.Context, t session.Current) (ended event.TaskE
 	if err != nil || t.ID == "" && len(paths) == 0 {
 		return ended, err
 	}
+	if branch := g.Tasks.Branch; branch != "" && branch == g.Contract.Spec.Branch { // which the agent may have left
+		if err := d.repo().Switch(ctx, branch); err != nil {
+			return ended, err
+		}
+	}
 	if listed := g.Tasks.List.Find(t.ID); listed != nil && listed.Seen != "" {
-		if err := file.Mark(t.ID, true); err != nil {
+		if err := file.Mark(true, t.ID); err != nil {
 			return ended, err
 		}
 	}
 	if err := file.Note(progress(t, t.Ending.Summary, paths)); err != nil || !g.Contract.Spec.Commit {
 		return ended, err
 	}
-	if ended.Commit, err = d.repo().Commit(ctx, commitMessage(t), paths, file.InWorkspace()); err != nil || t.Attempt == nil {
+	if ended.Commit, err = d.repo().Commit(ctx, commitMessage(t), paths, file.InWorkspace()); err != nil {
 		return ended, err
 	}
-	return ended, d.repo().Forget(ctx, t.Attempt.Session)
+	return ended, d.forgetAttempt(ctx, t)
+}
+
+func (d *Driver) forgetAttempt(ctx context.Context, t session.Current) error {
+	if t.Attempt == nil {
+		return nil
+	}
+	return d.repo().Forget(ctx, t.Attempt.Session)
 }
 
 // setAside takes a stuck task's changes back, so that they are in no other task's way, and keeps them as a patch.
@@ -165,11 +177,22 @@ func (d *Driver) setAside(ctx context.Context, t session.Current) (ended event.T
 		return ended, err
 	}
 	if d.state.Goal.Contract.Spec.Commit {
-		if err := d.repo().Unstage(ctx); err != nil {
+		if err := d.takeBackInGit(ctx, t, paths); err != nil {
 			return ended, err
 		}
 	}
 	return ended, d.specFile().Note(progress(t, "Set aside, and its changes taken back: "+t.Ending.Stuck, nil))
+}
+
+// takeBackInGit makes a commit only if the agent had committed some of the changes itself.
+func (d *Driver) takeBackInGit(ctx context.Context, t session.Current, paths []string) error {
+	if err := d.repo().Unstage(ctx); err != nil {
+		return err
+	}
+	if _, err := d.repo().Commit(ctx, output.Clean("revert: "+t.Name()), paths, [2]string{}); err != nil {
+		return err
+	}
+	return d.forgetAttempt(ctx, t)
 }
 
 func (d *Driver) savePatch(path string, from workspace.ID) error {

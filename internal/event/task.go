@@ -5,6 +5,8 @@ type Spec struct {
 	// Path is absolute. For prose it is where the tasks go once they are approved.
 	Path    string `json:"path"`
 	Context string `json:"context,omitempty"`
+	// Objective is the file's. While the contract has the same, another spec's takes its place.
+	Objective string `json:"objective,omitempty"`
 	// Prose means that there are no tasks yet, and the agent is to propose some.
 	Prose bool `json:"prose,omitempty"`
 	// Plain means that it has no tasks, and is worked as any goal is.

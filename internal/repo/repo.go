@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,6 +56,7 @@ func (r Repo) run(ctx context.Context, script, input string, vars ...string) (st
 type Status struct {
 	Prefix   string // of the workspace within it
 	Unborn   bool   // it has no commit
+	Detached bool
 	Writable bool
 	Dirty    []string // relative to the workspace
 }
@@ -65,17 +67,18 @@ func (r Repo) Status(ctx context.Context, ignored string) (s Status, err error) 
 git rev-parse --show-prefix
 git rev-parse -q --verify HEAD || echo
 test -w "$dir" && echo writable || echo
+git symbolic-ref -q HEAD || echo
 rules=$(mktemp); trap 'rm -f "$rules"' EXIT; cat >"$rules"
 git --no-optional-locks -c core.excludesFile="$rules" status --porcelain -z --no-renames --untracked-files=all -- .`, ignored)
 	if err != nil {
 		return s, err
 	}
-	parts := strings.SplitN(printed+"\n", "\n", 4)
-	if len(parts) < 4 {
+	parts := strings.SplitN(printed+"\n", "\n", 5)
+	if len(parts) < 5 {
 		return s, fmt.Errorf("cannot read git's status in %q", printed)
 	}
-	s = Status{Prefix: parts[0], Unborn: parts[1] == "", Writable: parts[2] != ""}
-	for entry := range strings.SplitSeq(strings.TrimSuffix(parts[3], "\n"), "\x00") {
+	s = Status{Prefix: parts[0], Unborn: parts[1] == "", Writable: parts[2] != "", Detached: parts[3] == ""}
+	for entry := range strings.SplitSeq(strings.TrimSuffix(parts[4], "\n"), "\x00") {
 		if len(entry) > len("XY ") {
 			s.Dirty = append(s.Dirty, strings.TrimPrefix(entry[len("XY "):], s.Prefix))
 		}
@@ -84,10 +87,17 @@ git --no-optional-locks -c core.excludesFile="$rules" status --porcelain -z --no
 }
 
 // CheckBranch refuses a name that git would not take for a branch, or would take for something else.
-func (r Repo) CheckBranch(ctx context.Context, name string) error {
-	_, err := r.run(ctx, `case $name in -*|HEAD|@) exit 1; esac; git check-ref-format "refs/heads/$name"`, "", "name="+name)
+// It also refuses a branch whose checkout would replace or remove the spec, if that is in the workspace.
+func (r Repo) CheckBranch(ctx context.Context, name, spec string) error {
+	printed, err := r.run(ctx, `case $name in -*|HEAD|@) exit 1; esac; git check-ref-format "refs/heads/$name"
+if [ -n "$spec" ] && git rev-parse -q --verify "refs/heads/$name" >/dev/null; then
+  git diff --quiet HEAD "refs/heads/$name" -- "$spec" || echo differs
+fi`, "", "name="+name, "spec="+spec)
 	if _, refused := errors.AsType[*Error](err); refused {
 		return fmt.Errorf("%q cannot be the name of a branch", name)
+	}
+	if printed != "" {
+		return fmt.Errorf("the branch %s exists, and does not have this %s; check it out to go on from there, or name another branch in the spec", name, spec)
 	}
 	return err
 }
@@ -103,8 +113,15 @@ else git checkout -q -b "$name"; fi`, "", "name="+name)
 // Commit commits the paths as they now are, and the notes unless git ignores them. It returns the
 // commit's short name. With nothing to commit it returns HEAD's, so it can be repeated.
 func (r Repo) Commit(ctx context.Context, message string, paths []string, notes [2]string) (string, error) {
+	submodules, err := r.submodules(ctx)
+	if err != nil {
+		return "", err
+	}
 	var list strings.Builder
 	for _, path := range paths {
+		if i := slices.IndexFunc(submodules, func(dir string) bool { return strings.HasPrefix(path, dir+"/") }); i >= 0 {
+			path = submodules[i] // or git would put the file in the submodule's place
+		}
 		list.WriteString(path + "\x00")
 	}
 	return r.run(ctx, `git update-index --add --remove --replace -z --stdin
@@ -112,6 +129,16 @@ git diff --name-only --relative --diff-filter=U -z | git update-index --add --re
 for note in "$first" "$second"; do [ -z "$note" ] || git add -- "$note" 2>/dev/null || :; done
 git diff --cached --quiet || git commit -q --no-verify --cleanup=whitespace -m "$message"
 git rev-parse -q --verify --short HEAD || :`, list.String(), "message="+message, "first="+notes[0], "second="+notes[1])
+}
+
+func (r Repo) submodules(ctx context.Context) (dirs []string, err error) {
+	printed, err := r.run(ctx, `git -c core.quotePath=false ls-files --stage | sed -n '/^160000 /p'`, "")
+	for line := range strings.SplitSeq(printed, "\n") {
+		if _, dir, found := strings.Cut(line, "\t"); found {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs, err
 }
 
 // Unstage forgets what a merge or the agent has staged, and changes no file.

@@ -3,7 +3,9 @@ package repo
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Worktrees is the folder of the workspace that holds them. It ignores itself.
@@ -21,7 +23,7 @@ func (r Repo) AddWorktree(ctx context.Context, name string) (string, error) {
 // Gather commits all that is in a worktree but the notes, keeps that as Ref, and removes the
 // worktree. It can be repeated. The worktree's own .git is not believed.
 func (r Repo) Gather(ctx context.Context, name string, notes [2]string) error {
-	_, err := r.run(ctx, `own=$(git rev-parse --path-format=absolute --git-common-dir)/worktrees/$name
+	own, err := r.run(ctx, `own=$(git rev-parse --path-format=absolute --git-common-dir)/worktrees/$name
 if [ -d "$all/$name" ] && ! git rev-parse -q --verify "$ref" >/dev/null; then (
   cd "$all/$name"; export GIT_DIR="$own" GIT_WORK_TREE=.
   git add -A
@@ -29,9 +31,13 @@ if [ -d "$all/$name" ] && ! git rev-parse -q --verify "$ref" >/dev/null; then (
   git update-ref "$ref" "$(git commit-tree -p HEAD -m attempt "$(git write-tree)")"
 ); fi
 rm -rf "$all/$name"
-rm -rf "$own" 2>/dev/null || : # a computer may hold its files read-only until it closes
+rm -rf "$own" 2>/dev/null || printf %s "$own"
 if [ "$(ls -A "$all" 2>/dev/null)" = .gitignore ]; then rm -r "$all"; rmdir .dogged 2>/dev/null || :; fi`,
 		"", "all="+Worktrees, "name="+name, "ref="+Ref(name), "first="+notes[0], "second="+notes[1])
+	if err == nil && strings.HasSuffix(own, "/worktrees/"+name) {
+		// A computer guards git's record of each worktree that it started with. The name is ours alone.
+		_ = os.RemoveAll(own) // or git prunes it
+	}
 	return err
 }
 
@@ -42,7 +48,8 @@ func (r Repo) Merge(ctx context.Context, name string) (conflict string, err erro
   ! git diff --name-only --diff-filter=U | sed 's/^/CONFLICT in /' | grep .
 else git -c merge.ff=true merge --squash "$ref"; fi`, "", "ref="+Ref(name))
 	if failed, ok := errors.AsType[*Error](err); ok {
-		return failed.Said, nil
+		said, _, _ := strings.Cut(failed.Said, "\nSquash commit") // the rest says to commit
+		return said, nil
 	}
 	return "", err
 }

@@ -63,7 +63,16 @@ func (g *Goal) merge(b event.Merged) {
 		return
 	}
 	c.Attempt.Merged = &b
+	g.aim()
 	if g.makeChecksDue(); b.Conflict == "" && c.Attempt.Failure == "" {
 		g.Claim = &event.Claimed{Summary: c.Attempt.Report}
 	}
+}
+
+// markerCheck is the runtime's own check, if one is needed, that a conflict is not committed as it stands.
+func (c *Current) markerCheck() []string {
+	if c == nil || c.Attempt == nil || c.Attempt.Merged == nil || c.Attempt.Merged.Conflict == "" {
+		return nil
+	}
+	return []string{"! git grep -n '^>>>>>>> refs/dogged/" + c.Attempt.Session + "'"}
 }

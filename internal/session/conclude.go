@@ -149,7 +149,7 @@ func (g *Goal) NeedsJudge() bool {
 func (g *Goal) provenByChecks() bool {
 	t := g.Task()
 	return slices.ContainsFunc(g.Checks, func(c Check) bool {
-		return c.FailedAtStart && (t == nil || !t.Doubted && !slices.Contains(g.Contract.Checks, c.Check))
+		return c.FailedAtStart && (t == nil || !t.Doubted && slices.Contains(t.Checks, c.Command) && !slices.Contains(g.Contract.Checks, c.Check))
 	})
 }
 

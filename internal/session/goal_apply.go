@@ -27,6 +27,7 @@ func (s *State) applyToGoal(e event.Event) {
 		g.applyToFreshness(e.Body)
 		g.applyTurn(e.Body)
 		g.applyToTasks(e)
+		s.dropRound(e.Body)
 		s.applyToVetting(e.Body)
 		g.applyPreparation(e.Body, &s.Cards)
 	}

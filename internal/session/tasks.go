@@ -21,6 +21,7 @@ type Tasks struct {
 	Current     *Current
 	Attempts    []Attempt // that wait to be merged, oldest first
 	Branch      string    // that has been checked out
+	Left        Mark      // the start of a task that a person has ticked or removed; its changes go with the next
 	AsideInARow int
 	Judged      bool // some task's proof rests on the judge
 	Proven      bool // the goal as a whole has been, since the last task
@@ -63,7 +64,7 @@ func (g *Goal) Aim() event.Contract {
 	if t.Text != "" {
 		c.Objective += "\n\n" + t.Text
 	}
-	for _, command := range t.Checks {
+	for _, command := range slices.Concat(t.Checks, t.markerCheck()) {
 		if check := (event.Check{Command: command}); !slices.Contains(c.Checks, check) {
 			c.Checks = append(c.Checks, check)
 		}
@@ -79,7 +80,7 @@ func (g *Goal) adoptSpec() {
 		g.Tasks = Tasks{}
 	case spec.Tasks != nil:
 		g.Tasks.List, g.Contract.Spec = newTaskList(spec.Tasks), new(*spec)
-		g.Contract.Spec.Tasks = nil
+		g.Contract.Spec.Tasks, g.Specs = nil, union(g.Specs, []string{spec.Path})
 		g.followTask()
 	}
 	g.Tasks.Proven = false
@@ -123,7 +124,7 @@ func (g *Goal) applyToTasks(e event.Event) {
 
 func (g *Goal) startTask(id string) {
 	ts := &g.Tasks
-	ts.Current, ts.Proven = &Current{Round: g.Rounds}, false
+	ts.Current, ts.Proven, ts.Left = &Current{Round: g.Rounds, Start: ts.Left}, false, Mark{}
 	if t := ts.List.Find(id); t != nil {
 		ts.Current.Task = *t
 	}
@@ -149,6 +150,7 @@ func (g *Goal) endTask(b event.TaskEnded) {
 	}
 	switch e := c.Ending; {
 	case e == nil:
+		ts.Left = c.Start
 	case e.Stuck != "":
 		t.Aside = e.Stuck
 		if ts.AsideInARow++; b.Patch != "" {
@@ -207,6 +209,16 @@ func (s *State) nextForTasks() Action {
 	}
 	next := ready[max(0, slices.IndexFunc(ready, ts.hasAttempt))]
 	return record(event.TaskStarted{Task: next.ID, Title: next.Name()})
+}
+
+// dropRound ends a turn whose task a person has just ticked or removed.
+func (s *State) dropRound(body event.Body) {
+	switch body.(type) {
+	case event.TasksRead, event.GoalEdited:
+		if t := s.Goal.Task(); t != nil && s.Turn != nil && s.Turn.ForGoal && !s.Goal.Tasks.isOpen(t.ID) {
+			s.Turn.Abandoned = true
+		}
+	}
 }
 
 func (ts *Tasks) isOpen(id string) bool {

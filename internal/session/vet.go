@@ -37,10 +37,10 @@ func (s *State) applyToVetting(body event.Body) {
 	}
 }
 
-// FromSpec reports whether a check was not given by the owner.
+// FromSpec reports whether a check is neither the owner's nor the runtime's.
 func (g *Goal) FromSpec(c event.Check) bool {
 	spec := g.Contract.Spec
-	return spec != nil && (slices.Contains(spec.Commands, c.Command) || !slices.Contains(g.Contract.Checks, c))
+	return spec != nil && !slices.Contains(g.Task().markerCheck(), c.Command) && (slices.Contains(spec.Commands, c.Command) || !slices.Contains(g.Contract.Checks, c))
 }
 
 // vet returns the next step in a check's review, or nil if it may run.

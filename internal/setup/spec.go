@@ -60,11 +60,16 @@ func withSpec(c event.Contract, g api.Goal, dir string) (event.Contract, error) 
 	if err != nil {
 		return c, err
 	}
+	var author event.Author // an earlier one's says that work has begun, and may be uncommitted
 	if c.Spec != nil {
+		if author = c.Spec.Author; c.Objective == c.Spec.Objective {
+			c.Objective = ""
+		}
 		c.Checks = slices.DeleteFunc(slices.Clone(c.Checks), func(check event.Check) bool { return slices.Contains(c.Spec.Commands, check.Command) })
 	}
 	c.Spec = &event.Spec{
-		Path: s.Path, Context: s.Context, Tasks: tasklist.Tasks(s), Warnings: s.Warnings, Branch: s.Branch, Commit: !g.NoCommit,
+		Path: s.Path, Objective: s.Objective, Context: s.Context, Tasks: tasklist.Tasks(s), Warnings: s.Warnings,
+		Branch: s.Branch, Commit: !g.NoCommit, Author: author,
 		AtEnd: s.Format != spec.Ralph && s.Format != spec.PRD && s.Format != spec.Checklist, // whose steps build on each other
 	}
 	if c.Objective == "" {

@@ -15,6 +15,7 @@ import (
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/project"
 	"github.com/dogged/dogged/internal/spec"
+	"github.com/dogged/dogged/internal/workspace"
 )
 
 // File is a spec on this machine. If it is in the workspace, where the agent could put
@@ -22,18 +23,29 @@ import (
 type File struct{ workspace, path string }
 
 // At returns the spec at an absolute path.
-func At(workspace, path string) File { return File{workspace, path} }
-
-// Paths are those of the spec and of its progress notes.
-func (f File) Paths() []string { return []string{f.path, f.progressPath()} }
+func At(dir, path string) File { return File{dir, path} }
 
 func (f File) progressPath() string { return (&spec.Spec{Path: f.path}).ProgressPath() }
 
-// InWorkspace gives Paths relative to the workspace, or "" if they are outside it.
+// InWorkspace gives the spec and its progress notes relative to the workspace, or "" if they are outside it.
 func (f File) InWorkspace() (names [2]string) {
-	for i, path := range f.Paths() {
+	for i, path := range []string{f.path, f.progressPath()} {
 		if root, name := f.split(path); root == f.workspace {
 			names[i] = name
+		}
+	}
+	return names
+}
+
+// Own lists the files of InWorkspace, and those that editors keep beside them while they are open.
+func (f File) Own() (names []string) {
+	for _, name := range f.InWorkspace() {
+		if name == "" {
+			continue
+		}
+		dir, base := filepath.Split(name)
+		for _, form := range []string{"%s", "%s~", ".%s.swp", ".%s.swo", ".#%s", "#%s#", ".%s.kate-swp"} {
+			names = append(names, dir+fmt.Sprintf(form, base))
 		}
 	}
 	return names
@@ -52,7 +64,7 @@ func (f File) Stamp() string {
 	if err != nil {
 		return "absent"
 	}
-	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	return workspace.Stamp(info)
 }
 
 // Tasks reads the spec's tasks as they now are.
@@ -89,9 +101,14 @@ func (f File) Create(text string) error {
 	})
 }
 
-// Mark ticks or unticks a task.
-func (f File) Mark(id string, done bool) error {
-	return f.update(f.path, func(old []byte) ([]byte, error) { return spec.Mark(f.path, old, id, done) })
+// Mark ticks or unticks tasks.
+func (f File) Mark(done bool, ids ...string) error {
+	return f.update(f.path, func(old []byte) ([]byte, error) {
+		if old == nil {
+			return nil, fmt.Errorf("%s is gone; put it back", f.path)
+		}
+		return spec.MarkAll(f.path, old, ids, done)
+	})
 }
 
 // Note appends an entry to the progress notes, unless it is there already.

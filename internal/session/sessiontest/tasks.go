@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dogged/dogged/internal/event"
 )
@@ -20,6 +21,8 @@ type tasks struct {
 	passed   map[string]bool // since the files last changed
 	wasRed   map[string]bool
 	accepted bool
+
+	conflicted bool // in the current task's merge
 }
 
 func (t *tasks) see(body event.Body) error {
@@ -37,7 +40,7 @@ func (t *tasks) see(body event.Body) error {
 	case event.TasksRead:
 		t.read(b)
 	case event.TaskStarted:
-		t.current, t.accepted, t.proven = b.Task, false, false
+		t.current, t.accepted, t.proven, t.conflicted = b.Task, false, false, false
 	case event.TaskEnding:
 		if t.proven = b.Stuck == ""; t.proven {
 			return t.verify()
@@ -85,12 +88,16 @@ func (t *tasks) read(b event.TasksRead) {
 }
 
 func (t *tasks) seeEvidence(body event.Body) error {
+	if b, ok := body.(event.Merged); ok {
+		t.conflicted = b.Conflict != ""
+	}
 	switch b := body.(type) {
 	case event.Vetted:
 		t.vetted = append(t.vetted, b.Command)
 	case event.CheckStarted:
 		owners := slices.Contains(t.contract.Checks, b.Check) && !slices.Contains(t.contract.Spec.Commands, b.Check.Command)
-		if !owners && !slices.Contains(t.vetted, b.Check.Command) {
+		runtimes := t.conflicted && strings.HasPrefix(b.Check.Command, "! git grep -n '^>>>>>>> refs/dogged/")
+		if !owners && !runtimes && !slices.Contains(t.vetted, b.Check.Command) {
 			return fmt.Errorf("the spec's check `%s` ran unreviewed", b.Check.Command)
 		}
 	case event.CheckEnded:

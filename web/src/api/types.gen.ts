@@ -1737,6 +1737,8 @@ export declare namespace event {
     /** Path is absolute. For prose it is where the tasks go once they are approved. */
     path: string;
     context?: string;
+    /** Objective is the file's. While the contract has the same, another spec's takes its place. */
+    objective?: string;
     /** Prose means that there are no tasks yet, and the agent is to propose some. */
     prose?: boolean;
     /** Plain means that it has no tasks, and is worked as any goal is. */
