@@ -23,11 +23,12 @@ func JudgeBrief(s *session.State, patch string) event.Contract {
 	}
 	for _, c := range g.Checks {
 		before := "It passed before the work too, so it shows only that nothing broke."
-		if c.AddedLater && g.Task() == nil {
+		switch {
+		case c.AddedLater && g.Task() == nil:
 			before = "It was added after the work had begun."
-		} else if g.Task() != nil && slices.Contains(g.Contract.Checks, c.Check) {
+		case g.Task() != nil && slices.Contains(g.Contract.Checks, c.Check):
 			before = "Every task must pass it, so it shows little of this one."
-		} else if c.FailedAtStart {
+		case c.FailedAtStart:
 			before = "It failed before the work."
 		}
 		w.para("The runtime ran `%s`, which passes%s. %s", c.Command, value(c), before)

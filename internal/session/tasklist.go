@@ -170,13 +170,11 @@ func (l TaskList) Ready() (ready []Task) {
 // whyUnfinished says what keeps the open tasks from being done.
 func (l TaskList) whyUnfinished() string {
 	const most = 5
-	why := fmt.Sprintf("%d of %s are not done", l.Open(), count(len(l), "task"))
-	shown := 0
+	why := []string{fmt.Sprintf("%d of %s are not done", l.Open(), count(len(l), "task"))}
 	for _, t := range l {
-		if reason := cmp.Or(t.Aside, t.Blocked); !t.Done && reason != "" && shown < most {
-			why += fmt.Sprintf("\n%s: %s", t.Name(), reason)
-			shown++
+		if reason := cmp.Or(t.Aside, t.Blocked); !t.Done && reason != "" && len(why) <= most {
+			why = append(why, t.Name()+": "+reason)
 		}
 	}
-	return why
+	return strings.Join(why, "\n")
 }
