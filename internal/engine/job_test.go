@@ -19,7 +19,9 @@ import (
 
 const hookSecret = "a secret of some length"
 
-func isRun(req *modeltest.Request) bool { return strings.Contains(req.Text(), "This is a run of the job") }
+func isRun(req *modeltest.Request) bool {
+	return strings.Contains(req.Text(), "This is a run of the job")
+}
 
 // job makes a job in r's folder, and returns a rig for it.
 func (r *rig) job(t event.Trigger) *rig {
