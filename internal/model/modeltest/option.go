@@ -54,9 +54,6 @@ func Clock(now func() time.Time) Option { return func(s *settings) { s.now = now
 // Only what a model would read counts, not the JSON around it.
 func BytesPerToken(n int) Option { return func(s *settings) { s.bytesPerToken = n } }
 
-// CacheMinimum sets the shortest prefix that is cached. The default is 1,024 tokens.
-func CacheMinimum(tokens int) Option { return func(s *settings) { s.cacheMinimum = tokens } }
-
 // AllowRestart excuses the requests for which allow is true from extending an
 // earlier one, as after a compaction or for a judge.
 func AllowRestart(allow func(*Request) bool) Option {
