@@ -48,17 +48,3 @@ func JudgeBrief(s *session.State, patch string) event.Contract {
 	}
 	return event.Contract{Objective: w.String(), Criteria: criteria, Attachments: g.Contract.Attachments}
 }
-
-// worth says what a passing check shows of the work.
-func worth(g *session.Goal, c session.Check) string {
-	switch {
-	case g.Task() != nil && slices.Contains(g.Contract.Checks, c.Check):
-		return "Every task must pass it, so it shows little of this one."
-	case g.Task() == nil && c.AddedLater:
-		return "It was added after the work had begun."
-	case c.FailedAtStart:
-		return "It failed before the work."
-	default:
-		return "It passed before the work too, so it shows only that nothing broke."
-	}
-}

@@ -128,7 +128,7 @@ func (s *Server) bill(req *Request, reply Reply) *answer {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	req.Usage = s.cache.use(req, now, s.cacheMinimum)
+	req.Usage = s.cache.use(req, now, cacheMinimum)
 	req.Usage.Output = a.usage.Output
 	a.usage, a.diagnosis = req.Usage, diagnose(s.answered[req.comparedTo], req)
 	if req.diagnosable {

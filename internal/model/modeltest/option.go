@@ -10,6 +10,9 @@ import (
 // KeyEnv is the variable that an Endpoint names when the server wants a key.
 const KeyEnv = "MODELTEST_API_KEY"
 
+// cacheMinimum is the shortest prefix that is cached, in tokens.
+const cacheMinimum = 1024
+
 // Option changes how a Server behaves.
 type Option func(*settings)
 
@@ -19,7 +22,6 @@ type settings struct {
 	key           string
 	now           func() time.Time
 	bytesPerToken int
-	cacheMinimum  int
 	allowRestart  func(*Request) bool
 	warmUp        Script
 	unknown       []string
@@ -31,7 +33,6 @@ func defaults() settings {
 		price:         model.Price{Input: 2, Output: 10, CacheRead: 0.2, CacheWrite: 2.5, CacheWriteLong: 4},
 		now:           time.Now,
 		bytesPerToken: 4,
-		cacheMinimum:  1024,
 		allowRestart:  func(*Request) bool { return false },
 		warmUp:        func(*Request) Reply { return Reply{} },
 	}

@@ -108,7 +108,7 @@ func (s *Server) Endpoint(wire model.Wire) model.Endpoint {
 		Window:    s.window,
 		MaxOutput: min(8192, s.window/4),
 		Price:     new(s.price),
-		Cache:     caching(wire, s.cacheMinimum),
+		Cache:     caching(wire, cacheMinimum),
 	}
 	if s.key != "" {
 		e.KeyEnv = KeyEnv
