@@ -1,5 +1,5 @@
 // Serve measures the real server: at rest with many sessions, waking a long one,
-// and with many at work. docs/performance.md gives the method.
+// with many at work, and woken by triggers. docs/performance.md gives the method.
 //
 //	go run ./bench/serve
 package main
@@ -26,7 +26,7 @@ type trial struct {
 	measure func(context.Context, *rig) ([]figure, error)
 }
 
-var trials = []trial{{"rest", atRest}, {"wake", waking}, {"crowd", crowd}}
+var trials = []trial{{"rest", atRest}, {"wake", waking}, {"crowd", crowd}, {"webhook", webhooks}, {"months", months}}
 
 // figure is a measurement, which must be under its target if it has one.
 type figure struct {
@@ -37,7 +37,7 @@ type figure struct {
 func main() {
 	log.SetFlags(0)
 	binary := flag.String("dogged", "", "measure this `binary` instead of building one")
-	only := flag.String("only", "", "run only this `trial`: rest, wake or crowd")
+	only := flag.String("only", "", "run only this `trial`: rest, wake, crowd, webhook or months")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, *binary, *only)

@@ -74,6 +74,14 @@ func (m *scriptedModel) seen(cue string) []arrival {
 	return m.arrivals[cue]
 }
 
+// forget returns how many requests with a cue it has dropped.
+func (m *scriptedModel) forget(cue string) int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	defer delete(m.arrivals, cue)
+	return len(m.arrivals[cue])
+}
+
 // latest must follow a turn with that cue.
 func (m *scriptedModel) latest(cue string) arrival {
 	all := m.seen(cue)

@@ -26,6 +26,7 @@ type rig struct {
 	modelServer *httptest.Server
 
 	server *exec.Cmd
+	url    string
 	client api.Service
 }
 
@@ -56,7 +57,8 @@ func (r *rig) start(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the server did not start: %w", err)
 	}
-	if r.client, err = client.New(strings.TrimSpace(strings.TrimPrefix(line, "Serving at")), token, client.Options{}); err != nil {
+	r.url = strings.TrimSpace(strings.TrimPrefix(line, "Serving at"))
+	if r.client, err = client.New(r.url, token, client.Options{}); err != nil {
 		return err
 	}
 	_, err = r.client.List(ctx, api.Query{})
