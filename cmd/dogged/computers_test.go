@@ -71,10 +71,30 @@ func TestAGoalOnEachIsolatedComputer(t *testing.T) {
 				t.Error("an undo left the agent's file")
 			}
 			if kind == "container" {
+				u.lendWorkers()
 				u.removeContainer()
 			}
 		})
 	}
+}
+
+// lendWorkers has programs that npm has linked to. The one that needs Node is refused, and the other works.
+func (u *user) lendWorkers() {
+	u.must(os.MkdirAll(u.path("bin"), 0o700))
+	u.must(os.MkdirAll(u.path("node_modules"), 0o700))
+	for name, file := range map[string]string{"claude": "claude.exe", "codex": "codex.js"} {
+		file = u.path("node_modules/" + file)
+		u.must(os.WriteFile(file, []byte("#!/bin/sh\ntouch worked; echo '{\"type\":\"result\"}'\n"), 0o700))
+		u.must(os.Symlink(file, u.path("bin/"+name)))
+	}
+	u.must(os.Mkdir(u.path("other"), 0o700)) // which has no set-up
+	u.env = append(u.env, "PATH="+u.path("bin")+":"+os.Getenv("PATH"))
+	args := []string{"-C", u.path("other"), "run", "--check", "test -f worked", "--worker"}
+	refused := u.start(append(args, "codex")...)
+	if u.must(refused.exits(2)); !strings.Contains(refused.stderr.String(), "codex needs Node, which the container lacks") {
+		u.t.Errorf("got %s", refused.stderr.String())
+	}
+	u.run(append(args, "claude")...)
 }
 
 // removeContainer finds the default agent's container stopped, and removes it.

@@ -29,11 +29,14 @@ func (e *Engine) admit(ctx context.Context, c computer.Computer, settings event.
 	if err != nil {
 		return err
 	}
-	if project, _ := e.Project(c.Dir()); len(project.Setup) > 0 { // a failure is met when the goal is driven
-		programs = nil // the set-up may well install them, and runSetup looks afterwards
-	}
-	if err := contract.NeedPrograms(ctx, c, programs); err != nil {
-		return err
+	// A set-up may well install them, and runSetup looks afterwards.
+	if project, _ := e.Project(c.Dir()); len(project.Setup) == 0 { // a failure is met when the goal is driven
+		if err := contract.NeedPrograms(ctx, c, programs); err != nil {
+			return err
+		}
+		if err := e.needWorkers(ctx, c, settings); err != nil {
+			return err
+		}
 	}
 	if s := draft.Spec; s != nil && (s.Tasks != nil || s.Prose) {
 		if s.Parallel > 1 && settings.Computer == event.VM {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/dogged/dogged/internal/computer"
+	"github.com/dogged/dogged/internal/contract"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/session"
@@ -147,6 +149,18 @@ func workersOf(s event.Settings) []model.Endpoint {
 		}
 	}
 	return workers
+}
+
+// needWorkers refuses a worker that the computer could not run.
+func (e *Engine) needWorkers(ctx context.Context, c computer.Computer, s event.Settings) error {
+	for _, w := range workersOf(s) {
+		if why, err := e.Workers.Unfit(ctx, c, s.Computer, w); err != nil {
+			return err
+		} else if why != "" {
+			return &contract.Error{Err: errors.New(why)}
+		}
+	}
+	return nil
 }
 
 func sameWorkers(a, b []model.Endpoint) bool {

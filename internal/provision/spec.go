@@ -45,7 +45,7 @@ func (c Computers) spec(p engine.Place) (_ computer.Spec, homeFiles map[string][
 	var ofWorkers []string
 	machine := worker.Machine{Getenv: func(name string) string { return computer.Getenv(environ, name) }}
 	for _, w := range p.Workers {
-		ofWorkers = append(ofWorkers, machine.Grants(w, p.Dir)...)
+		ofWorkers = append(ofWorkers, machine.Grants(w, p.Computer, p.Dir)...)
 	}
 	access := egress.Sort(slices.Concat(grants, ofWorkers))
 	proxy := egress.New(egress.Config{

@@ -18,6 +18,9 @@ import (
 // Provider is how a worker is named where a model is expected, as in worker/claude.
 const Provider = "worker"
 
+// RoleVariable is set for every worker, and so for the hooks that it runs.
+const RoleVariable = "DOGGED_ROLE"
+
 const (
 	// The known programs compact their own conversations, so the window bounds only the
 	// history that Dogged keeps of them. A command is sent all of that each time.

@@ -62,16 +62,16 @@ func (m Machine) locate(p *program) (string, error) {
 	return "", fmt.Errorf("%s is not on the PATH; install it with `npm install -g %s`, then %s", p.name, p.npmPackage, p.logIn)
 }
 
-// Grants lists, as for --allow, what an isolated computer must reach for a worker: its program,
-// its vendor's hosts, and any other service that the person's own settings for it name.
-func (m Machine) Grants(e model.Endpoint, workspace string) []string {
+// Grants lists, as for --allow, what an isolated computer must reach for a worker: its vendor's hosts,
+// any other service that the person's own settings for it name, and its program if that can be lent.
+func (m Machine) Grants(e model.Endpoint, kind, workspace string) []string {
 	p, _ := programOf(e)
 	if !e.IsWorker() || p == nil {
 		return nil
 	}
 	grants := slices.Concat(p.hosts, m.services(p))
 	// A link in the workspace could lead wherever a command has pointed it.
-	if found, err := m.locate(p); err == nil && !computer.Within(found, workspace) {
+	if found, err := m.locate(p); err == nil && lends(kind) && !computer.Within(found, workspace) {
 		if target, err := filepath.EvalSymlinks(found); err == nil {
 			grants = append(grants, installation(target))
 		}

@@ -90,7 +90,7 @@ func (r *run) saveImage(image model.Image) (string, error) {
 func (r *run) ofCommand(j Job, prompt string) (computer.Command, error) {
 	r.stream.call(commandStep, "worker", []byte(encode(object{"command": j.Endpoint.Command})))
 	return computer.Command{Script: j.Endpoint.Command, Env: []string{
-		"DOGGED_PROMPT_FILE=" + path.Join(r.lobby.folder, "prompt.md"), "DOGGED_MCP=" + r.lobby.connect()[1], "DOGGED_ROLE=" + string(j.Role),
+		"DOGGED_PROMPT_FILE=" + path.Join(r.lobby.folder, "prompt.md"), "DOGGED_MCP=" + r.lobby.connect()[1], RoleVariable + "=" + string(j.Role),
 	}}, r.lobby.put("prompt.md", []byte(prompt))
 }
 
@@ -120,11 +120,12 @@ func (r *run) ofProgram(j Job) (cmd computer.Command, err error) {
 		err = errors.Join(err, j.Computer.WriteFile(name, strings.NewReader(content), 0o600))
 	}
 
-	// Its model would read the secrets unmasked. A computer with a system of its own may have the program elsewhere.
+	// Its model would read the secrets unmasked.
 	withheld := slices.DeleteFunc(slices.Clone(j.Secrets), func(name string) bool { return slices.Contains(slices.Concat(p.variables, p.keys), name) })
-	cmd.Script = fmt.Sprintf("unset %s; program=%s; [ -x \"$program\" ] || program=%s; exec \"$program\" %s",
-		quote(append(withheld, "CLAUDECODE")...), quote(file), p.name, quote(l.args...))
-	cmd.Env = append(m.environment(p), l.env...)
+	// A computer with a system of its own may have its own copy, and is otherwise shown only what the link leads to.
+	cmd.Script = fmt.Sprintf(`unset %s; for program in %s; do command -v "$program" >/dev/null && break; done; exec "$program" %s`,
+		quote(append(withheld, "CLAUDECODE")...), quote(file, p.name, resolved(file)), quote(l.args...))
+	cmd.Env = slices.Concat(m.environment(p), l.env, []string{RoleVariable + "=" + string(j.Role)})
 	return cmd, err
 }
 
@@ -198,7 +199,7 @@ func (r *run) programEnded(j Job, status int) *model.Error {
 	case fault == model.Rejected && s.failure == "" && (status == 128+9 || status == 128+15): // killed, as for want of memory
 		return r.failure(j, model.Transient, message)
 	case status == 126 || status == 127:
-		return r.failure(j, model.Rejected, message+"; the computer must be able to run it: a container or VM needs it, or Node, in its image")
+		return r.failure(j, model.Rejected, message+"; the computer cannot run it. For a container or VM, "+r.program.howToInstall())
 	default:
 		return r.failure(j, fault, message)
 	}

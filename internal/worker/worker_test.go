@@ -228,7 +228,8 @@ func TestGrants(t *testing.T) {
 	e, err := Endpoint("codex")
 	must(t, err)
 	hosts := slices.Concat(codex().hosts, []string{"https://own.invalid/v1"})
-	if diff := cmp.Diff(append(slices.Clip(hosts), home+"/lib/node_modules"), m.Grants(e, "/work")) + cmp.Diff(hosts, m.Grants(e, home)); diff != "" {
+	if diff := cmp.Diff(append(slices.Clip(hosts), home+"/lib/node_modules"), m.Grants(e, event.Sandbox, "/work")) +
+		cmp.Diff(hosts, m.Grants(e, event.Sandbox, home)) + cmp.Diff(hosts, m.Grants(e, event.VM, "/work")); diff != "" {
 		t.Error(diff)
 	}
 }
