@@ -26,6 +26,7 @@ import (
 	"github.com/dogged/dogged/internal/output"
 	"github.com/dogged/dogged/internal/provision"
 	"github.com/dogged/dogged/internal/setup"
+	"github.com/dogged/dogged/internal/worker"
 	"github.com/dogged/dogged/internal/slash"
 	"github.com/dogged/dogged/internal/vault"
 )
@@ -153,7 +154,8 @@ func letStop(err error) error {
 
 func (a *app) answerStop(ctx context.Context, home string, goal *loop.Goal) error {
 	loops := loop.Open(home)
-	if goal == nil && loops.Unused() {
+	// A worker answers to its own session, and must not take a loop that waits for the person's conversation.
+	if goal == nil && loops.Unused() || os.Getenv(worker.RoleVariable) != "" {
 		_, _ = io.Copy(io.Discard, os.Stdin) // an agent takes a closed pipe for a fault
 		return nil
 	}
