@@ -53,6 +53,9 @@ func TestAnAcknowledgedWebhookOutlivesTheServer(t *testing.T) {
 	if listed := u.run("schedule", "list"); !strings.Contains(listed, "It was a flake.") {
 		t.Errorf("the list is:\n%s", listed)
 	}
+	if status := u.run("status", job.ID); !strings.Contains(status, "on a github webhook") {
+		t.Errorf("the status is:\n%s", status)
+	}
 	u.run("schedule", "remove", "ci")
 	if status := u.deliver(job.Job.Secret, "2"); status != http.StatusUnauthorized {
 		t.Errorf("a removed webhook answers %d", status)

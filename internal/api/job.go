@@ -20,6 +20,7 @@ type Job struct {
 	Trigger event.Trigger `json:"trigger"`
 	When    string        `json:"when"` // the trigger in words
 	State   JobState      `json:"state"`
+	Paused  bool          `json:"paused,omitempty"` // also while a run is under way
 	Next    time.Time     `json:"next,omitzero"`
 	Limits  Limits        `json:"limits"`
 
@@ -27,7 +28,8 @@ type Job struct {
 	Failures int       `json:"failures,omitempty"` // in a row
 	LastRun  time.Time `json:"last_run,omitzero"`
 	Failure  string    `json:"failure,omitempty"`
-	Report   string    `json:"report,omitempty"` // what it last found; only for the owner
+	Report   string    `json:"report,omitempty"`  // what it last found; only for the owner
+	Reported time.Time `json:"reported,omitzero"` // when; later runs may have been skipped
 
 	// Secret is only in the reply that creates a webhook.
 	Secret string `json:"secret,omitempty"`

@@ -47,6 +47,8 @@ type Session struct {
 	// LastGoal is the goal that was cleared, while Goal is null. Written is either one as a person would write it.
 	LastGoal *report.Result `json:"last_goal,omitempty"`
 	Written  *Goal          `json:"written,omitempty"`
+	// Spec is the path of that goal's, which Written leaves out since an edit that names it has it read again.
+	Spec string `json:"spec,omitempty"`
 
 	Job *Job `json:"job,omitempty"`
 

@@ -52,7 +52,7 @@ func (s service) describeJob(state *session.State) *api.Job {
 		return nil
 	}
 	out := &api.Job{
-		Trigger: j.Trigger, When: schedule.Describe(j.Trigger), State: api.JobWaiting,
+		Trigger: j.Trigger, When: schedule.Describe(j.Trigger), State: api.JobWaiting, Paused: j.Paused,
 		Runs: j.Runs, Failures: j.Failures, LastRun: j.Last.At, Failure: j.Last.Failure,
 	}
 	if limits.USD > 0 {
@@ -62,7 +62,7 @@ func (s service) describeJob(state *session.State) *api.Job {
 		out.Limits.Tokens = fmt.Sprint(limits.Tokens)
 	}
 	if n := len(j.Reports); n > 0 && s.person.Owner {
-		out.Report = j.Reports[n-1].Report
+		out.Report, out.Reported = j.Reports[n-1].Report, j.Reports[n-1].At
 	}
 	if j.Armed != nil && !j.Paused {
 		out.Next = j.Armed.Next
@@ -76,7 +76,7 @@ func (s service) describeJob(state *session.State) *api.Job {
 		out.State = api.JobPaused
 	case j.Failures > 0:
 		out.State = api.JobFailing
-	case j.At != "" && !j.Due.IsZero():
+	case j.Over():
 		out.State = api.JobDone
 	}
 	return out

@@ -20,6 +20,9 @@ func withReason(text, reason string) string {
 func statusText(s api.Session) string {
 	text := fmt.Sprintf("%s\n\n- session `%s`, in `%s`\n- model `%s`, in %s mode\n- %d queued, %d waiting for an answer",
 		withReason("**"+string(s.Status)+"**", s.Detail), s.ID, s.Dir, s.Model, s.Mode, len(s.Queue), len(s.Cards))
+	if j := s.Job; j != nil {
+		text += fmt.Sprintf("\n- the job `%s`, `%s`: %s", j.Trigger.Name, j.When, j.State)
+	}
 	if s.Goal != nil {
 		text += "\n\n" + goalText(s.Goal)
 	}

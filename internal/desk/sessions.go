@@ -204,6 +204,9 @@ func (s service) describe(state *session.State, driven bool) api.Session {
 	out.Interview = state.Interview.On
 	if g := state.Goal; g != nil {
 		out.LastGoal, out.Written = new(report.Of(state, now, driven)), new(setup.Written(g.Contract))
+		if spec := g.Contract.Spec; spec != nil && !spec.Prose { // whose path is that of a file still to be written
+			out.Spec = spec.Path
+		}
 		if g.State != event.Cleared {
 			out.Goal, out.LastGoal = out.LastGoal, nil
 		}

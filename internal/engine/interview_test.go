@@ -102,6 +102,9 @@ func TestASpecIsNamedAfterItsTitle(t *testing.T) {
 	for title, want := range map[string]string{"添加 LRU 缓存": "添加-lru-缓存", "Thêm bộ đệm": "them-bo-dem", "../../$(x)": "x", "?": "plan"} {
 		r := interview(t, model.Chat, []modeltest.Reply{submitPlan(title, "Write it.")}, []modeltest.Reply{modeltest.Overloaded()})
 		r.drive()
+		if r.state().Cards.Pending[0].Plan.Unreviewed == "" {
+			t.Error("the card does not say that the critic failed")
+		}
 		r.answer(event.Approve, "")
 		r.wantIn(r.read("specs/"+want+".md"), "The critic has not reviewed this plan")
 	}

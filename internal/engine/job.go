@@ -82,7 +82,7 @@ func (d *Driver) arm(ctx context.Context, a session.Arm) (err error) {
 		if err = d.openComputer(ctx); err == nil {
 			armed.Stamp = sleep.Stamp(d.computer, j.Watch)
 		}
-	case j.At == "" || j.Due.IsZero():
+	case !j.Over():
 		armed.Next, err = schedule.Next(j.Trigger, j.Since, a.After)
 	}
 	if err == nil {

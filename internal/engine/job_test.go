@@ -119,6 +119,26 @@ func TestAGoalWaitsForAWebhookWhichGivesNoOrders(t *testing.T) {
 	}
 }
 
+func TestAWebhooksJobCannotSleepOnAnother(t *testing.T) {
+	r := newRig(t, model.Messages, modeltest.Sequence(further("sleep", args{"webhook": "cd"}), modeltest.Say("Very well.")))
+	r.job(event.Trigger{Name: "cd", Webhook: "github"})
+	job := r.job(event.Trigger{Name: "ci", Task: "Look.", Webhook: "github"})
+	job.advance(session.FireJob{})
+	r.wantIn(r.lastRequest().Last(), "hears no other webhook")
+}
+
+func TestAnArchivedJobComesBackWhenItIsSetToWork(t *testing.T) {
+	r := newRig(t, model.Messages, modeltest.Sequence(modeltest.Say("Seen.")))
+	job := r.job(event.Trigger{Name: "ci", Task: "Look.", Webhook: "github"})
+	for _, order := range []session.Command{session.FireJob{}, session.PauseJob{}} {
+		job.advance(session.PauseJob{Paused: true})
+		job.advance(session.Label{Archived: new(true)})
+		if job.advance(order); job.state().Label.Archived {
+			t.Errorf("it is hidden after %T", order)
+		}
+	}
+}
+
 // Each delivery is sent twice, and the driver is cut off at every third call.
 func TestEachDeliveryIsHandledOnce(t *testing.T) {
 	var mu sync.Mutex

@@ -82,6 +82,9 @@ func (d *Driver) checkSleep(ctx context.Context, r session.Sleep) error {
 	if r.For != event.ForWebhook {
 		return nil
 	}
+	if j := d.state.Job; j != nil && j.Webhook != "" && j.Name != r.Subject {
+		return errors.New("a webhook's job hears no other webhook; sleep for a time, and then look")
+	}
 	if id, err := d.engine.Store.FindJob(ctx, r.Subject); err == nil {
 		if s, err := d.engine.Store.Load(ctx, id); err != nil || s.Job.Webhook != "" {
 			return err

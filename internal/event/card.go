@@ -77,6 +77,8 @@ type Plan struct {
 	Interview bool `json:"interview,omitempty"`
 	// Objections are the critic's, that the agent left standing. Markdown has them too.
 	Objections []string `json:"objections,omitempty"`
+	// Unreviewed is why the critic has not seen it, if so. Markdown has that too.
+	Unreviewed string `json:"unreviewed,omitempty"`
 }
 
 // Proposal is a change of goal that waits for the owner: a new goal, in place of

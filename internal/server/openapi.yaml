@@ -999,13 +999,16 @@ components:
             next: {type: string, format: date-time}
             limits: {$ref: "#/components/schemas/Limits"}
             runs: {type: integer}
+            paused: {type: boolean}
             failures: {type: integer}
             last_run: {type: string, format: date-time}
             failure: {type: string}
             report: {type: string}
+            reported: {type: string, format: date-time}
             secret: {type: string, description: Only in the reply that creates a webhook.}
         last_goal: {$ref: "#/components/schemas/Result"} # the one that was cleared, while goal is null
         written: {$ref: "#/components/schemas/Goal"} # either one as a person would write it, for editing
+        spec: {type: string, description: "The path of that goal's spec, if it has one."}
         cards: {type: array, description: "Pending, oldest first.", items: {$ref: "#/components/schemas/Card"}}
         queue: {type: array, description: Messages that have not been delivered., items: {$ref: "#/components/schemas/Queued"}}
         usd: {type: number, description: Over the whole session.}
@@ -1169,6 +1172,7 @@ components:
             markdown: {type: string}
             interview: {type: boolean, description: "It came of an interview. Either approval saves it as a spec, and only approve_as_goal starts work."}
             objections: {$ref: "#/components/schemas/Strings"}
+            unreviewed: {type: string, description: "Why the critic has not seen it, if so."}
         proposal: {type: object, description: "The change of goal that an approval carries out, in the log's format."}
         lesson:
           description: What an approval lets the agent keep for all its sessions. Its text replaces old, and with no text, old is forgotten.

@@ -116,6 +116,8 @@ func (c Label) decide(s *State, _ event.Person) ([]event.Body, error) {
 	switch idle, rests := s.Resting(s.Updated); {
 	case len(label.Title) > maxTitleBytes:
 		return nil, Invalid("a title has at most %d bytes", maxTitleBytes)
+	case label.Archived && !s.Label.Archived && s.Job.live():
+		return nil, errors.New("the job would go on running where you cannot see it; pause it first")
 	case label.Archived && !s.Label.Archived && (!rests || idle != Idle{} || s.Goal.Unfinished()):
 		return nil, errors.New("the session has work under way, which must not be hidden; stop it and clear its goal first")
 	case label == s.Label:

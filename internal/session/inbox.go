@@ -63,6 +63,8 @@ func (in *Inbox) apply(body event.Body, cards *Cards) {
 		in.Held = true
 	case event.GoalResumed, event.GoalSet, event.GoalCleared:
 		in.Held = false
+	case event.JobPaused:
+		in.Held = in.Held && b.Paused
 	}
 }
 

@@ -198,6 +198,7 @@ func (s *State) showDraft(unreviewed string) Action {
 		unreviewed = oneLine(d.Failure)
 	}
 	if !d.Reviewed {
+		plan.Unreviewed = unreviewed
 		remarks.WriteString("\n**The critic has not reviewed this plan:** " + unreviewed + "\n")
 	}
 	const objective = "\n## Objective\n"

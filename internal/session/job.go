@@ -89,7 +89,7 @@ func (c PauseJob) decide(s *State, by event.Person) ([]event.Body, error) {
 	case c.Paused:
 		return []event.Body{event.JobPaused(c)}, nil
 	default:
-		return append(s.rehost(by), event.JobPaused(c)), nil
+		return s.reviveJob(by, event.JobPaused(c)), nil
 	}
 }
 
@@ -102,9 +102,25 @@ func (FireJob) decide(s *State, by event.Person) ([]event.Body, error) {
 	case s.Job.Run != nil:
 		return nil, errors.New("a run is under way, and runs never overlap")
 	default:
-		return append(s.rehost(by), event.Fired{Reason: "the owner asked for a run"}), nil
+		return s.reviveJob(by, event.Fired{Reason: "the owner asked for a run"}), nil
 	}
 }
+
+// reviveJob takes a job out of the archive with an order that sets it to work.
+func (s *State) reviveJob(by event.Person, order event.Body) []event.Body {
+	events := s.rehost(by)
+	if label := s.Label; label.Archived {
+		label.Archived = false
+		events = append(events, label)
+	}
+	return append(events, order)
+}
+
+// Over reports whether the job's one time has come.
+func (j *Job) Over() bool { return j.At != "" && !j.Due.IsZero() }
+
+// live reports whether there is a job, whose trigger may yet start a run.
+func (j *Job) live() bool { return j != nil && !j.Paused && !j.Over() }
 
 // applyToJob needs the turn as it was before the event.
 func (s *State) applyToJob(e event.Event) {
@@ -216,11 +232,16 @@ func (s *State) beginRun() Action {
 }
 
 func (s *State) endRun(ended event.RunEnded) Action {
-	if ended.Failure == "" || s.Job.Failures+1 != failuresToTell {
+	var text string
+	switch j := s.Job; {
+	case ended.Failure != "" && j.Over():
+		text = fmt.Sprintf("This job failed, and has no other time. `dogged schedule run %s` tries again. The reason: %s", j.Name, ended.Failure)
+	case ended.Failure != "" && j.Failures+1 == failuresToTell:
+		text = fmt.Sprintf("This job has failed %d times in a row, and is now tried less often. You are not told again until it has worked. The last time: %s",
+			failuresToTell, ended.Failure)
+	default:
 		return record(ended)
 	}
-	text := fmt.Sprintf("This job has failed %d times in a row, and is now tried less often. You are not told again until it has worked. The last time: %s",
-		failuresToTell, ended.Failure)
 	return record(s.send(event.Card{Kind: event.TextCard, Text: text}), ended)
 }
 

@@ -246,6 +246,8 @@ func (s *sim) commandFor(verb, rest string) session.Command {
 		return session.EditMessage{ID: id, Text: text}
 	case "job":
 		return map[string]session.Command{"pause": session.PauseJob{Paused: true}, "resume": session.PauseJob{}, "run": session.FireJob{}}[rest]
+	case "archive":
+		return session.Label{Archived: new(true)}
 	case "withdraw":
 		return session.Withdraw{ID: rest}
 	case "mode":

@@ -1,8 +1,8 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/dogged/dogged/internal/api"
@@ -37,7 +37,10 @@ func (s *Screen) job(session api.Session) {
 		s.field("Next", j.Next.Format(time.RFC3339))
 	}
 	if !j.LastRun.IsZero() {
-		s.field("Last", j.LastRun.Local().Format(time.DateTime)+" "+s.paint(plain, oneLine(cmp.Or(j.Failure, j.Report), pipeWidth)))
+		s.field("Last", s.dated(j.LastRun, j.Failure))
+	}
+	if j.Report != "" {
+		s.field("Found", s.dated(j.Reported, j.Report))
 	}
 	if session.Status == api.Inactive || session.Status == api.NeedsYou {
 		s.field("Warning", s.paint(yellow, string(session.Status)+": "+session.Detail))
@@ -48,6 +51,10 @@ func (s *Screen) job(session api.Session) {
 	}
 	s.field("Spent", fmt.Sprintf("%v in %s, at most %s each", session.USD, report.Plural(j.Runs, "run"), limit))
 	s.field("Session", session.ID+s.paint(faint, " in "+session.Dir))
+}
+
+func (s *Screen) dated(at time.Time, text string) string {
+	return strings.TrimSpace(at.Local().Format(time.DateTime) + " " + s.paint(plain, oneLine(text, pipeWidth)))
 }
 
 // NewJob shows a job that has just been made on the server at a URL.

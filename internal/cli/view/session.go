@@ -15,6 +15,8 @@ import (
 func (s *Screen) Session(session api.Session) {
 	if r := cmp.Or(session.Goal, session.LastGoal); r != nil {
 		s.goal(*r)
+	} else if session.Job != nil {
+		s.job(session)
 	} else {
 		s.println()
 		s.println(s.status(session))
