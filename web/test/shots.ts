@@ -41,9 +41,11 @@ try {
     connectors: { path: "/connectors" },
     connect: { path: "/connectors", act: click(".settings-heading .button") },
     trust: { path: "/connectors", act: click(".settings-heading .primary") },
+    schedules: { path: "/schedules" },
+    schedule: { path: "/schedules", act: click(".settings-heading .button") },
     settings: { path: "/settings" },
     welcome: { path: "/welcome" },
-    gallery: { path: "/gallery", height: 15000 },
+    gallery: { path: "/gallery", height: 17000 },
   };
   const page = await rig.open();
   const looks = [1280, 360].flatMap((width) =>

@@ -164,6 +164,8 @@ export declare namespace api {
     /** the trigger in words */
     when: string;
     state: api.JobState;
+    /** also while a run is under way */
+    paused?: boolean;
     next?: string;
     limits: api.Limits;
     runs: number;
@@ -173,6 +175,8 @@ export declare namespace api {
     failure?: string;
     /** what it last found; only for the owner */
     report?: string;
+    /** when; later runs may have been skipped */
+    reported?: string;
     /** Secret is only in the reply that creates a webhook. */
     secret?: string;
   }
@@ -541,6 +545,8 @@ export declare namespace api {
     /** LastGoal is the goal that was cleared, while Goal is null. Written is either one as a person would write it. */
     last_goal?: report.Result;
     written?: api.Goal;
+    /** Spec is the path of that goal's, which Written leaves out since an edit that names it has it read again. */
+    spec?: string;
     job?: api.Job;
     /** pending, oldest first */
     cards: event.Card[];
@@ -1514,6 +1520,8 @@ export declare namespace event {
     interview?: boolean;
     /** Objections are the critic's, that the agent left standing. Markdown has them too. */
     objections?: string[];
+    /** Unreviewed is why the critic has not seen it, if so. Markdown has that too. */
+    unreviewed?: string;
   }
 
   /** PlanDrafted holds an interview's plan back from the person until a critic has seen it. */

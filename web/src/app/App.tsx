@@ -27,6 +27,7 @@ const Settings = lazy(() => import("../views/settings"));
 const Memory = lazy(() => import("../views/memory"));
 const Skills = lazy(() => import("../views/skills"));
 const Connectors = lazy(() => import("../views/connectors"));
+const Schedules = lazy(() => import("../views/jobs"));
 const Gallery = lazy(() => import("../views/gallery"));
 
 /** The page of a person who is signed in. */
@@ -98,6 +99,8 @@ function View({ route: [view, ...path] }: { route: string[] }) {
       return <Skills path={path} />;
     case "connectors":
       return <Connectors />;
+    case "schedules":
+      return <Schedules />;
     case "gallery":
       return <Gallery />;
     default:

@@ -35,6 +35,7 @@ export const t = messages({
     memory: "Memory",
     skills: "Skills",
     connectors: "Connectors",
+    schedules: "Schedules",
     ownersPage: "Only the owner can see this page.",
   },
   zh: {
@@ -71,6 +72,7 @@ export const t = messages({
     memory: "记忆",
     skills: "技能",
     connectors: "连接器",
+    schedules: "日程",
     ownersPage: "只有所有者可以查看此页面。",
   },
   vi: {
@@ -107,6 +109,7 @@ export const t = messages({
     memory: "Bộ nhớ",
     skills: "Kỹ năng",
     connectors: "Trình kết nối",
+    schedules: "Lịch chạy",
     ownersPage: "Chỉ chủ sở hữu mới xem được trang này.",
   },
 });

@@ -48,9 +48,10 @@ export function age(time: string, now = Date.now()): string {
   return minutes < 1440 ? unit(Math.floor(minutes / 60), "hour") : unit(Math.floor(minutes / 1440), "day");
 }
 
-/** Gives the time of day, and the date too unless it is today. */
+/** Gives the time of day, the date too unless it is today, and the year unless it is this one. */
 export function moment(time: string): string {
   const date = new Date(time);
   const day = date.toDateString() === new Date().toDateString() ? {} : ({ month: "short", day: "numeric" } as const);
-  return date.toLocaleString(locale(), { ...day, hour: "numeric", minute: "2-digit" });
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  return date.toLocaleString(locale(), { year, ...day, hour: "numeric", minute: "2-digit" });
 }

@@ -199,3 +199,22 @@ test("a task's first checks do not count toward the round before it", () => {
     [false, true],
   );
 });
+
+test("a job's run is drawn once, and skipped runs are one line", () => {
+  const fired: Body = { type: "fired", reason: "inbox changed" };
+  const skipped: Body[] = [{ type: "woken", reason: "inbox changed" }, fired, { type: "run_ended", skipped: true }];
+  const failed: Body[] = [
+    fired,
+    { type: "compacted", text: "", fresh: true },
+    { type: "run_started", text: "Look." },
+    { type: "turn_ended", failure: "no key" },
+    { type: "run_ended", failure: "no key" },
+  ];
+  assert.deepEqual(kinds(...skipped, ...skipped, ...failed, ...skipped), [
+    "skipped",
+    "fired",
+    "run_started",
+    "run_ended",
+    "skipped",
+  ]);
+});

@@ -4,6 +4,8 @@ import { reveal } from "../../markdown/safe";
 import { Button } from "../../ui/Button";
 import { Notice } from "../../ui/marks";
 import { Terms } from "../goal/Terms";
+import { JobTerms, triggerIn, When } from "../jobs/Terms";
+import { t as jobs } from "../jobs/termMessages";
 import { Command } from "./Command";
 import { type CardProps, Frame, useAnswer } from "./Frame";
 import { useKept } from "./kept";
@@ -12,6 +14,7 @@ import { why } from "./why";
 
 export function Approval(props: CardProps) {
   const { host, command, proposal, lesson } = props.card;
+  if (lesson?.kind === "schedule") return <Job {...props} lesson={lesson} />;
   if (lesson) return <Lesson {...props} lesson={lesson} />;
   if (proposal?.contract.spec?.tasks && !proposal.limits) return <Tasks {...props} spec={proposal.contract.spec} />;
   const about = host ? "host" : command ? "command" : proposal ? "proposal" : "approval";
@@ -36,7 +39,7 @@ export function Approval(props: CardProps) {
 /** Shows the very words that would be kept, and not as Markdown. */
 function Lesson({ lesson: { kind, name, text, old }, ...props }: CardProps & { lesson: event.Lesson }) {
   const card = { ...props.card, text: undefined };
-  const title = t(text ? `lesson.${kind}` : "lessonForget");
+  const title = t(text && kind !== "schedule" ? `lesson.${kind}` : "lessonForget");
   return (
     <Frame
       {...props}
@@ -50,6 +53,20 @@ function Lesson({ lesson: { kind, name, text, old }, ...props }: CardProps & { l
       {text && old && <p class="muted small">{t("lessonOld")}</p>}
       {old && <Command text={old} />}
       {text && props.pending && <p class="muted small">{t("lessonTrusted")}</p>}
+    </Frame>
+  );
+}
+
+function Job({ lesson, ...props }: CardProps & { lesson: event.Lesson }) {
+  const card = { ...props.card, text: undefined };
+  const trigger = triggerIn(lesson);
+  const title = jobs(trigger ? "propose" : "proposePause");
+  return (
+    <Frame {...props} card={card} icon="clock" title={title} controls={<Controls {...props} />}>
+      <h2>{reveal(lesson.name ?? "")}</h2>
+      {trigger && <When trigger={trigger} />}
+      {trigger && <JobTerms trigger={trigger} />}
+      {trigger && props.pending && <p class="muted small">{jobs("proposeHint")}</p>}
     </Frame>
   );
 }

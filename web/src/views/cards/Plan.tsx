@@ -25,6 +25,7 @@ export function Plan({ plan, ...props }: CardProps & { plan: event.Plan }) {
           {t("objection", { objection })}
         </Notice>
       ))}
+      <Notice tone="warn">{plan.unreviewed && t("unreviewed", { why: plan.unreviewed })}</Notice>
       {plan.checks && <p class="muted small">{t("planChecks")}</p>}
       {plan.checks?.map((check, index) => (
         <Command key={index} text={check} />

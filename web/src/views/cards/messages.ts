@@ -59,6 +59,7 @@ export const t = messages({
     tasks: "Work through this task?|Work through these {n} tasks?",
     tasksHint: "They will be saved as {path}, where you can edit them. Decline with a reason to have others proposed.",
     objection: "The critic objects: {objection}",
+    unreviewed: "The critic has not reviewed this plan: {why}",
     savesSpec: "Either approval saves it as a spec. Work starts only if you approve it as a goal.",
   },
   zh: {
@@ -119,6 +120,7 @@ export const t = messages({
     tasks: "要执行这 {n} 项任务吗？",
     tasksHint: "任务将保存为 {path}，可在其中编辑。拒绝并说明理由，即可重新提议。",
     objection: "评论者的异议：{objection}",
+    unreviewed: "评论者尚未审阅此计划：{why}",
     savesSpec: "两种批准都会将其保存为规格文件，只有批准并设为目标才会开始工作。",
   },
   vi: {
@@ -179,6 +181,7 @@ export const t = messages({
     tasks: "Thực hiện {n} nhiệm vụ này?",
     tasksHint: "Chúng sẽ được lưu thành {path} để bạn có thể sửa. Từ chối kèm lý do để nhận đề xuất khác.",
     objection: "Ý kiến phản biện: {objection}",
+    unreviewed: "Kế hoạch này chưa được phản biện: {why}",
     savesSpec: "Duyệt theo cách nào cũng lưu thành đặc tả. Công việc chỉ bắt đầu khi bạn duyệt làm mục tiêu.",
   },
 });

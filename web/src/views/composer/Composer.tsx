@@ -18,6 +18,8 @@ interface Props {
   commands: Command[];
   chips?: ComponentChildren;
   caption?: string;
+  /** It is that of a session which can have no goal. */
+  goalless?: boolean;
   onSend: (queue: boolean) => void;
   onType?: () => void;
   /** Given while the agent works, when a message can also steer it or queue. */
@@ -27,10 +29,10 @@ interface Props {
 /** A phone's keyboard has no Shift+Enter, and hides half the page. */
 const touch = () => matchMedia("(pointer: coarse)").matches;
 
-export function Composer({ draft, placeholder, commands, chips, caption, onSend, onType, onStop }: Props) {
+export function Composer({ draft, placeholder, commands, chips, caption, goalless, onSend, onType, onStop }: Props) {
   const field = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
-  const slash = useSlashMenu(draft);
+  const slash = useSlashMenu(draft, goalless);
   const dropping = useDrop((files) => attach(draft, files), [draft]);
   const text = draft.text.value;
   const ready = text.trim() !== "" || draft.files.value.length > 0;

@@ -61,7 +61,8 @@ export function SessionComposer({ session, onSent }: { session: api.Session; onS
       draft={draft}
       placeholder={t(revising ? "placeholderRevise" : prompt)}
       caption={session.model}
-      commands={owner ? commands : []}
+      commands={owner && !session.job ? commands : []}
+      goalless={Boolean(session.job)}
       onSend={onSend}
       onType={onType}
       onStop={working && owner ? () => api.order({ action: "stop" }).catch(toastError) : undefined}

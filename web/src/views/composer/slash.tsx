@@ -13,12 +13,13 @@ const known = signal<api.Command[]>([]);
 const summary = ({ name, summary }: api.Command) => (name in t.all.en ? t(name as "/help") : summary);
 
 /** Completes slash commands. The server alone decides what they mean. */
-export function useSlashMenu(draft: Draft) {
+export function useSlashMenu(draft: Draft, goalless = false) {
   const typed = draft.text.value.toLowerCase().replace(/^／/, "/");
   const [cursor, setCursor] = useState({ typed, index: 0, dismissed: false });
   const { index, dismissed } = cursor.typed === typed ? cursor : { index: 0, dismissed: false };
   const wanted = typed.startsWith("/") && !typed.endsWith(" ") && !dismissed;
-  const matches = wanted ? known.value.filter(({ name }) => name.startsWith(typed)) : [];
+  const offered = known.value.filter(({ name }) => !goalless || !name.startsWith("/goal"));
+  const matches = wanted ? offered.filter(({ name }) => name.startsWith(typed)) : [];
 
   useEffect(() => {
     if (!wanted || known.value.length) return;

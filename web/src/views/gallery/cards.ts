@@ -29,6 +29,13 @@ const spec: event.Spec = {
 type Answer = Pick<event.CardAnswered, "decision" | "text">;
 
 /** Each card that takes an answer, with one way in which it can end. One with none is closed unanswered. */
+export const trigger: event.Trigger = {
+  name: "site",
+  task: "Find out why the site is down, and tell me.",
+  every: "5m",
+  if: "! ./is-up.sh",
+};
+
 export const samples: [Omit<event.Card, "id">, Answer?][] = [
   [{ kind: "plan", plan }, { decision: "approve_as_goal" }],
   [
@@ -67,6 +74,10 @@ export const samples: [Omit<event.Card, "id">, Answer?][] = [
       },
     },
     { decision: "decline" },
+  ],
+  [
+    { kind: "approval", lesson: { kind: "schedule", name: trigger.name, text: JSON.stringify(trigger) } },
+    { decision: "approve" },
   ],
   [
     {

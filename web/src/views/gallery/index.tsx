@@ -16,14 +16,17 @@ import { closeGoalDialog, goalDialog } from "../goal/dialogs";
 import { GoalBar } from "../goal/GoalBar";
 import { t as goalWords } from "../goal/messages";
 import { Tasks } from "../goal/Tasks";
+import { Row as JobRow } from "../jobs/Row";
 import { Evidence } from "../report/Evidence";
 import { Outcome } from "../report/Outcome";
 import { type Place, PlaceContext } from "../session/place";
+import { Rows } from "../settings/parts";
 import { Row } from "../sidebar/Row";
 import { Entries } from "../transcript/Entries";
 import { Queued } from "../transcript/Queue";
 import { Transcript } from "../transcript/transcript";
 import { samples } from "./cards";
+import { jobLog, jobs } from "./jobs";
 import { log, logOf, owner } from "./log";
 import { t } from "./messages";
 import { completed, goals, sessions } from "./states";
@@ -75,6 +78,16 @@ export default function Gallery() {
           <Tasks tasks={tasks} />
           <div class="transcript">
             <Entries entries={new Transcript(taskLog).entries} working />
+          </div>
+        </Section>
+        <Section title={app("schedules")}>
+          <Rows>
+            {jobs.map((session) => (
+              <JobRow key={session.job.state} session={session} api={refusing} onRemoved={inert} />
+            ))}
+          </Rows>
+          <div class="transcript">
+            <Entries entries={new Transcript(jobLog).entries} working={false} />
           </div>
         </Section>
         <Section title={t("pending")}>

@@ -17,7 +17,7 @@ function written({ usd, tokens, rounds, seconds }: report.Limits): api.Limits {
   return { usd: usd?.toString(), tokens: tokens?.toString(), rounds: rounds?.toString(), time: time || undefined };
 }
 
-export function GoalDialogs({ session: { goal, written: contract = {} } }: { session: api.Session }) {
+export function GoalDialogs({ session: { goal, spec, written: contract = {} } }: { session: api.Session }) {
   const { api } = usePlace();
   if (goalDialog.value === "set") return <SetGoal unfinished={goal !== null && goal.state !== "complete"} />;
   if (!goal) return null;
@@ -27,7 +27,7 @@ export function GoalDialogs({ session: { goal, written: contract = {} } }: { ses
         <GoalForm
           title={t("editTitle")}
           action={common("save")}
-          initial={{ ...contract, ...specOf(goal.tasks) }}
+          initial={{ ...contract, spec, ...specOf(goal.tasks) }}
           standing={written(goal.limits)}
           onSubmit={(goal) => api.order({ action: "edit", goal })}
         />

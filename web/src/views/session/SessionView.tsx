@@ -23,6 +23,7 @@ import { Pane } from "./Pane";
 import { type Aside, PlaceContext } from "./place";
 
 const Report = lazy(() => import("../report"));
+const JobBar = lazy(() => import("../jobs/Bar"));
 
 export function SessionView({ id, tab }: { id: string; tab?: string }) {
   const session = sessions.value.get(id);
@@ -79,6 +80,7 @@ function Talk({ session }: { session: api.Session }) {
       <div class="dock column stack">
         {session.status === "inactive" && !session.goal && <Notice tone="warn">{session.detail}</Notice>}
         {session.goal && <GoalBar goal={session.goal} />}
+        {session.job && <JobBar session={session} job={session.job} />}
         <SessionComposer session={session} onSent={() => toEnd.current()} />
       </div>
     </>

@@ -9,7 +9,7 @@ import { Notice } from "../../ui/marks";
 import { Card } from "../cards/Card";
 import { usePlace } from "../session/place";
 import { Arriving } from "./Arriving";
-import { blocksOf } from "./blocks";
+import { blocksOf, opensWithSkips } from "./blocks";
 import { Chapters } from "./Chapters";
 import { t } from "./messages";
 import { Queue } from "./Queue";
@@ -57,7 +57,11 @@ export function Conversation({ label, session, working, toEnd }: Props) {
             {() => (
               <>
                 {(before || log.more.value) && (
-                  <Earlier top={top} show={async () => (before ? setFrom(before.index) : log.extend())} />
+                  <Earlier
+                    top={top}
+                    unasked={Boolean(before) || !opensWithSkips(transcript)}
+                    show={async () => (before ? setFrom(before.index) : log.extend())}
+                  />
                 )}
                 <Chapters blocks={drawn} working={working} />
                 {working && transcript.calling && <Arriving call={transcript.calling} arriving={log.arriving} />}
@@ -77,17 +81,17 @@ export function Conversation({ label, session, working, toEnd }: Props) {
   );
 }
 
-/** Shows more as the reader nears the top, once for each thing that is at the top. */
-function Earlier({ top, show }: { top: string; show: () => Promise<void> }) {
+/** Shows more when asked or, if `unasked`, as the reader nears the top, once for each thing that is at the top. */
+function Earlier({ top, unasked, show }: { top: string; unasked: boolean; show: () => Promise<void> }) {
   const ref = useRef<HTMLDivElement>(null);
   const { error, run } = useAction();
   useLayoutEffect(() => {
-    if (!ref.current) return;
+    if (!ref.current || !unasked) return;
     const options = { root: ref.current.closest(".scroller"), rootMargin: "1500px" };
     const nearing = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && run(show), options);
     nearing.observe(ref.current);
     return () => nearing.disconnect();
-  }, [top]);
+  }, [top, unasked]);
   return (
     <div ref={ref} class="earlier row">
       <Button kind="quiet" onClick={() => run(show)}>

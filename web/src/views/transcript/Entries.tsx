@@ -5,7 +5,7 @@ import { Icon } from "../../ui/Icon";
 import { memo, sameFields } from "../../ui/memo";
 import { Card } from "../cards/Card";
 import { Child } from "./Child";
-import { Happening } from "./Happening";
+import { Happening, Skipped } from "./Happening";
 import { Message } from "./Message";
 import { t } from "./messages";
 import { Agent, Check, Setup } from "./steps";
@@ -42,6 +42,8 @@ const Row = memo((entry: Entry & { live: boolean }) => {
       return <Child {...entry} />;
     case "task":
       return <TaskEnd {...entry} />;
+    case "skipped":
+      return <Skipped {...entry} />;
     case "card":
       return <Card card={entry.card} ended={entry.ended} pending={false} />;
     case "event":

@@ -9,12 +9,14 @@ import { Fitness } from "../goal/Fitness";
 import { headline, looks, reasonOf } from "../goal/state";
 import { nameOf } from "../goal/Tasks";
 import { Terms } from "../goal/Terms";
+import { JobTerms, When, whenOf } from "../jobs/Terms";
+import { t as jobs } from "../jobs/termMessages";
 import { usePlace } from "../session/place";
 import { Message } from "./Message";
 import { t } from "./messages";
 import { CheckReview } from "./steps";
 import { titleOf } from "./TaskEnd";
-import { hookWords } from "./transcript";
+import { hookWords, type SkippedEntry } from "./transcript";
 
 const orders = {
   goal_edited: "edit",
@@ -43,6 +45,16 @@ export function Happening({ event: e }: { event: event.Event }) {
       return <Divider text={t(e.round === 1 ? "roundFirst" : "round", { n: e.round })} time={e.time} />;
     case "task_started":
       return <Divider text={titleOf(e)} time={e.time} task />;
+    case "trigger_set":
+      return <JobSet trigger={e.trigger} />;
+    case "job_paused":
+      return <Note icon={e.paused ? "pause" : "play"} text={jobs(e.paused ? "paused" : "resumed")} />;
+    case "fired":
+      return <Divider text={e.due ? jobs("due", { time: moment(e.due) }) : jobs("run", e)} time={e.time} task />;
+    case "run_started":
+      return <Told icon="agent" label={jobs("task")} text={e.text} />;
+    case "run_ended":
+      return <RunEnd ended={e} />;
     case "tasks_read":
       return <TasksRead read={e} />;
     case "branched":
@@ -70,19 +82,8 @@ export function Happening({ event: e }: { event: event.Event }) {
       return <Told icon="book" label={t("briefed")} subject={Object.keys(e.topics).join(", ")} text={e.text} />;
     case "assigned":
       return <Told icon="agent" label={t("task")} text={e.text} open />;
-    case "learned": {
-      const { kind, name, text, old = "" } = e.lesson;
-      const label = t(text ? `learned.${kind}` : "forgot");
-      const isSkill = kind === "skill";
-      return (
-        <Told
-          icon={isSkill ? "skill" : "book"}
-          label={label}
-          subject={isSkill ? name : text || old}
-          text={text || old}
-        />
-      );
-    }
+    case "learned":
+      return <Learned lesson={e.lesson} />;
     case "reopened":
     case "recovered":
       return <Divider text={t("restarted")} time={e.time} />;
@@ -105,13 +106,7 @@ export function Happening({ event: e }: { event: event.Event }) {
     case "model_changed":
       return <Note icon="alert" text={t("switched", e)} />;
     case "waiting":
-      if (e.for === "children") return <Note icon="clock" text={t("awaitingChildren")} />;
-      return (
-        <Note
-          icon="clock"
-          text={e.until ? t("waitingUntil", { time: moment(e.until), reason: e.reason }) : t("waiting", e)}
-        />
-      );
+      return <Waiting event={e} />;
     case "woken":
       return <Note icon="bell" text={t("woken", e)} />;
     case "hooks_ended":
@@ -159,6 +154,30 @@ function Told(props: { icon: IconName; label: string; subject?: string; text: st
   );
 }
 
+function Learned({ lesson }: { lesson: event.Lesson }) {
+  const { kind, name, text, old = "" } = lesson;
+  if (kind === "schedule") return <Note icon="clock" text={`${jobs(text ? "set" : "paused")}: ${name}`} />;
+  const label = t(text ? `learned.${kind}` : "forgot");
+  const isSkill = kind === "skill";
+  return (
+    <Told icon={isSkill ? "skill" : "book"} label={label} subject={isSkill ? name : text || old} text={text || old} />
+  );
+}
+
+function Waiting({ event: e }: { event: event.Waiting }) {
+  if (e.for === "children") return <Note icon="clock" text={t("awaitingChildren")} />;
+  if (e.for === "webhook" && e.until)
+    return (
+      <Note icon="clock" text={jobs("asleep", { name: e.subject ?? "", time: moment(e.until), reason: e.reason })} />
+    );
+  return (
+    <Note
+      icon="clock"
+      text={e.until ? t("waitingUntil", { time: moment(e.until), reason: e.reason }) : t("waiting", e)}
+    />
+  );
+}
+
 function Compacted({ event: e }: { event: event.Compacted }) {
   if (e.fresh) return <Told icon="archive" label={t("fresh")} text={e.text} />;
   return (
@@ -190,6 +209,44 @@ function GoalSet({ contract }: { contract: event.Contract }) {
     <Fold line={line} tone="accent" class="step">
       {() => <Terms contract={contract} />}
     </Fold>
+  );
+}
+
+function JobSet({ trigger }: { trigger: event.Trigger }) {
+  const line = (
+    <>
+      <Icon name="clock" size={15} />
+      <span>{jobs("set")}</span>
+      <span class="clip">{whenOf(trigger)}</span>
+    </>
+  );
+  return (
+    <Fold line={line} tone="accent" class="step">
+      {() => (
+        <>
+          <When trigger={trigger} />
+          <JobTerms trigger={trigger} />
+        </>
+      )}
+    </Fold>
+  );
+}
+
+export function Skipped({ n, first, last }: SkippedEntry) {
+  return <Note icon="circle" text={jobs("skipped", { n, first: moment(first), last: moment(last) })} />;
+}
+
+function RunEnd({ ended: { report, failure } }: { ended: event.RunEnded }) {
+  return (
+    <>
+      {report && (
+        <div class="panel agent task-end stack">
+          <p class="muted small">{jobs("note")}</p>
+          <Markdown text={report} />
+        </div>
+      )}
+      <Notice>{failure && <span class="verbatim">{jobs("failed", { failure })}</span>}</Notice>
+    </>
   );
 }
 

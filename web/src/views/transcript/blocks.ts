@@ -14,8 +14,11 @@ const blocksPerChapter = 8;
 /** Runs of tool lines sit close together, and so are never split. */
 const leads = (entry: Entry) =>
   entry.kind === "event"
-    ? ["round_started", "task_started", "commanded"].includes(entry.event.type)
+    ? ["round_started", "task_started", "commanded", "fired"].includes(entry.event.type)
     : ["message", "notes", "card"].includes(entry.kind);
+
+/** Months of skipped runs may be one line, so fetching more of them never fills the screen. */
+export const opensWithSkips = ({ entries }: Transcript) => entries[0]?.kind === "skipped";
 
 /** Divides a transcript. The cards that await an answer are set apart, to be drawn last however old they are. */
 export function blocksOf(
@@ -31,7 +34,8 @@ export function blocksOf(
     if (last && !(leads(entry) && index > last.index)) last.entries.push(entry);
     else blocks.push({ index, entries: [entry] });
   }
-  if (partial && blocks.length > 1) blocks.shift(); // It lacks its beginning, and so its true index.
+  // The first lacks its beginning, and so its true index.
+  if (partial && blocks.length > 1 && !opensWithSkips(transcript)) blocks.shift();
   return { blocks, awaited };
 }
 

@@ -12,6 +12,7 @@ export type Entry = { seq: number } & (
   | { kind: "agent"; session: string; ended?: event.JudgeEnded }
   | ChildEntry
   | TaskEntry
+  | SkippedEntry
   | { kind: "event"; event: event.Event }
 );
 
@@ -44,6 +45,14 @@ export interface TaskEntry {
   ended?: event.TaskEnded;
 }
 
+/** Runs of a job, one after another, that its command skipped. */
+export interface SkippedEntry {
+  kind: "skipped";
+  n: number;
+  first: string;
+  last: string;
+}
+
 type Of<Kind> = Extract<Entry, { kind: Kind }>;
 
 /** Events that are drawn by themselves, as they are. */
@@ -61,6 +70,7 @@ const standalone = new Set<event.Event["type"]>([
   "goal_resumed",
   "goal_set",
   "goal_stopped",
+  "job_paused",
   "limits_set",
   "merged",
   "model_changed",
@@ -68,10 +78,12 @@ const standalone = new Set<event.Event["type"]>([
   "restarted",
   "rolled_back",
   "round_started",
+  "run_started",
   "set_aside",
   "stopped",
   "task_started",
   "tasks_read",
+  "trigger_set",
   "undone",
 ]);
 
@@ -98,6 +110,8 @@ export class Transcript {
   private readonly lessons: Entry[] = [];
   private step?: Of<"check" | "setup" | "agent">;
   private task: { started?: event.TaskStarted; closing?: Of<"task"> } = {};
+  /** The divider of a run whose model has not been woken. */
+  private fired?: Entry;
   private notes?: Entry & { text: string };
   /** The latest call was stopped though nobody interrupted it, as by a shutdown. */
   private cutOff = false;
@@ -110,6 +124,7 @@ export class Transcript {
       this.addSteps(e);
       this.addChildren(e);
       this.addTasks(e);
+      this.addRuns(e);
       this.addContext(e);
     }
     // A call that sends a card is shown by that card.
@@ -321,6 +336,43 @@ export class Transcript {
       case "reviewed": // With no call, it is of a check from a spec.
         if (!e.call) this.push({ kind: "event", seq, event: e });
     }
+  }
+
+  private addRuns(e: event.Event): void {
+    const last = this.entries.at(-1);
+    const before = last?.kind === "event" ? last.event : undefined;
+    switch (e.type) {
+      case "fired":
+        if (before?.type === "woken" && before.reason === e.reason) this.entries.pop();
+        this.fired = this.push({ kind: "event", seq: e.seq, event: e });
+        break;
+      case "compacted": // Every run starts afresh.
+        if (this.fired) this.hidden.add(last);
+        break;
+      case "run_started":
+      case "stopped":
+        this.fired = undefined;
+        break;
+      case "run_ended":
+        if (e.skipped && !e.failure) this.skip(e);
+        else this.endRun(e);
+        this.fired = undefined;
+    }
+  }
+
+  private skip({ seq, time }: event.RunEnded): void {
+    if (this.fired) this.entries.splice(this.entries.lastIndexOf(this.fired), 1);
+    const last = this.entries.at(-1);
+    if (last?.kind === "skipped") Object.assign(last, { n: last.n + 1, last: time });
+    else this.push({ kind: "skipped", seq, n: 1, first: time, last: time });
+  }
+
+  /** The ending takes the place of the words, or the failure, that it repeats. */
+  private endRun(e: event.RunEnded): void {
+    if (e.report === this.notes?.text) this.hidden.add(this.notes);
+    const failed = this.entries.slice(-2).find((entry) => entry.kind === "event" && entry.event.type === "turn_ended");
+    if (e.failure) this.hidden.add(failed);
+    if (e.report || e.failure) this.push({ kind: "event", seq: e.seq, event: e });
   }
 
   private addContext(e: event.Event): void {
