@@ -26,9 +26,9 @@ import (
 	"github.com/dogged/dogged/internal/output"
 	"github.com/dogged/dogged/internal/provision"
 	"github.com/dogged/dogged/internal/setup"
-	"github.com/dogged/dogged/internal/worker"
 	"github.com/dogged/dogged/internal/slash"
 	"github.com/dogged/dogged/internal/vault"
+	"github.com/dogged/dogged/internal/worker"
 )
 
 var errNoEnd = errors.New(`say what ends the goal: --check "COMMAND", --metric, --completion-promise TEXT or --max-iterations N`)
