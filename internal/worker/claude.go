@@ -127,8 +127,7 @@ func readClaudeMessage(s *stream, e claudeEvent) {
 	// This estimate stands only if the program is ended before its result. A message comes once for each of its blocks.
 	if u := m.Usage; m.ID != "" && s.first(m.ID) {
 		usage := usageOf(u.Input, u.Cached, u.Written, u.Output)
-		listed, _ := catalog.Resolve(catalog.Choice{Model: "anthropic/" + m.Model})
-		s.meter.add(event.Spend{USD: listed.Price.Cost(usage), Usage: usage})
+		s.meter.add(event.Spend{USD: catalog.Estimate("anthropic", m.Model).Cost(usage), Usage: usage})
 	}
 	for _, block := range m.Content {
 		switch {

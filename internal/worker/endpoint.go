@@ -75,7 +75,7 @@ func Caveats(e model.Endpoint) []string {
 	case p.takesBudget:
 		limits += ", but this one is given the money that is left, and passes that by one request at most"
 	}
-	return []string{limits, "command review and your rules do not see the worker's own commands"}
+	return []string{limits, "command review, your rules and your hooks do not see the worker's own commands"}
 }
 
 // programOf returns nil for a command.

@@ -122,6 +122,14 @@ func TestFailures(t *testing.T) {
 	}
 }
 
+// Otherwise one that always sleeps or is interrupted would never reach a limit of money.
+func TestARunWithNoResultCostsMoneyWhateverItsModel(t *testing.T) {
+	o, _ := replay(t, "claude", `echo '{"type":"assistant","message":{"id":"m","model":"unlisted","usage":{"input_tokens":1000}}}'`)
+	if o.Spend.USD <= 0 {
+		t.Errorf("got %+v", o.Spend)
+	}
+}
+
 func TestOnlyACommandThatSucceedsClaims(t *testing.T) {
 	for script, claims := range map[string]bool{
 		`sleep 600 & echo Done.`:                                    true,

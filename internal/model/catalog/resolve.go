@@ -62,6 +62,14 @@ func Resolve(c Choice) (model.Endpoint, error) {
 	return e, nil
 }
 
+// Estimate is a model's price or, if that is not known, that of its provider's default model. It may be nil.
+func Estimate(provider, name string) *model.Price {
+	p, _ := findPreset(provider)
+	known, _ := findEntry(provider + "/" + name)
+	usual, _ := findEntry(provider + "/" + p.defaultModel)
+	return cmp.Or(known.Price, usual.Price)
+}
+
 func resolveCaching(p preset, known entry) model.Caching {
 	c := p.caching
 	if known.CacheOptions {
