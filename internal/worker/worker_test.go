@@ -130,6 +130,15 @@ func TestARunWithNoResultCostsMoneyWhateverItsModel(t *testing.T) {
 	}
 }
 
+func TestTheLineToDoggedOutlastsAProgramThatIsBeingEnded(t *testing.T) {
+	o, _ := replay(t, "sh script", `mkfifo in out; sh "$DOGGED_MCP" <in >out & exec 3>in 4<out
+		ping() { echo '{"jsonrpc":"2.0","id":'$1',"method":"ping"}' >&3; read -r answer <&4; echo "$answer"; }
+		ping 1; kill $!; ping 2; exec 3>&-; wait $!; [ $? != 143 ] && echo outlasted`)
+	if o.Failure != nil || !strings.Contains(o.Message.Text(), `"id":2`) || !strings.Contains(o.Message.Text(), "outlasted") {
+		t.Errorf("got %+v, %v", o.Message, o.Failure)
+	}
+}
+
 func TestOnlyACommandThatSucceedsClaims(t *testing.T) {
 	for script, claims := range map[string]bool{
 		`sleep 600 & echo Done.`:                                    true,
