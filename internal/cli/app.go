@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/pflag"
 
 	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/channel"
 	"github.com/dogged/dogged/internal/config"
 	"github.com/dogged/dogged/internal/engine"
 	"github.com/dogged/dogged/internal/setup"
@@ -26,6 +28,7 @@ type app struct {
 	dir     string // absolute, with links resolved
 	config  *config.Config
 	engine  *engine.Engine
+	courier *channel.Courier
 	service api.Service
 }
 
@@ -61,12 +64,16 @@ func (a *app) open(ctx context.Context) error {
 	if e.Store, err = store.Open(ctx, a.config.Home); err != nil {
 		return err
 	}
+	if a.courier, err = setup.Courier(a.config, e); err != nil {
+		return usage(errors.Join(err, e.Store.Close()))
+	}
 	a.engine = e
 	return nil
 }
 
 func (a *app) close() {
 	if a.engine != nil {
+		a.courier.Close()
 		a.engine.Connectors.Close()
 		_ = a.engine.Store.Close() // everything is committed by now
 	}

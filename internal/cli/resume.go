@@ -43,6 +43,9 @@ func (a *app) resumeCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case s.Goal != nil && s.Goal.State == event.Complete:
+			if !a.remote() {
+				a.courier.Wake() // a crash may have come between the end and its alert
+			}
 			return a.finish(ctx, s.ID)
 		case a.remote() && a.givesProject():
 			return usage(errors.New("a project's flags are remembered on its own machine; use `dogged project` on the server, or answer the card"))

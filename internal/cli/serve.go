@@ -96,7 +96,7 @@ func (a *app) newServer(ctx context.Context, defaults serve.Defaults) (s *serve.
 	if err := a.open(ctx); err != nil {
 		return nil, err
 	}
-	s.Engine = a.engine
+	s.Engine, s.Courier = a.engine, a.courier
 
 	token, tokenPlace := os.Getenv("DOGGED_TOKEN"), "$DOGGED_TOKEN"
 	if token == "" {

@@ -20,7 +20,8 @@ var Keys = []string{
 	"computer", "image", "guest", "container_engine", "container_image", "vm_backend", "vm_memory", "vm_cpus",
 	"review", "review_model", "unattended", "search_service", "search_url",
 	"max_usd", "max_tokens", "max_rounds", "max_time", "daily_usd", "check_timeout",
-	"server", "listen", "allowed_hosts", "tls_cert", "tls_key", "idle_exit", "resume", "keep_outputs", "notify_command",
+	"server", "listen", "allowed_hosts", "tls_cert", "tls_key", "idle_exit", "resume", "keep_outputs",
+	"notify_command", "public_url", "time_zone", "quiet_hours", "digest_at", "alerts_per_hour",
 }
 
 // Layer is where a setting comes from. A higher one wins.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/channel"
 	"github.com/dogged/dogged/internal/config"
 	"github.com/dogged/dogged/internal/desk"
 	"github.com/dogged/dogged/internal/engine"
@@ -41,6 +42,7 @@ type office struct {
 	model         *modeltest.Server
 	home, dir, id string
 	engine        *engine.Engine
+	courier       *channel.Courier
 	owner, member api.Service
 	stop          func()
 	now           func() time.Time // if set, from the next start on
@@ -83,6 +85,8 @@ func (o *office) start() {
 	}
 	o.engine.Store, err = store.Open(o.Context(), o.home)
 	o.must(err)
+	o.courier, err = setup.Courier(c, o.engine)
+	o.must(err)
 	host, err := runner.NewHost(o.Context(), o.engine, runner.HostOptions{Log: slog.New(slog.NewTextHandler(o.Output(), nil))})
 	o.must(err)
 	d := desk.New(o.engine, c, host)
@@ -93,6 +97,7 @@ func (o *office) start() {
 	o.stop = func() {
 		cancel()
 		o.must(<-done)
+		o.courier.Close()
 	}
 }
 

@@ -91,6 +91,7 @@ func TestCards(t *testing.T) {
 	o.refused(o.owner.Answer(t.Context(), o.id, pending.ID, give), api.Conflict)
 
 	draft := o.settled(api.NeedsYou).Cards[0]
+	o.restart() // which waits for the notice, as an answer would withdraw it
 	o.must(o.owner.Answer(t.Context(), o.id, draft.ID, api.Answer{Decision: event.Approve, Text: "Dear 'you' $(all)"}))
 	o.settled(api.Idle)
 	o.heard(2, "must be the https address", "$SHOP_TOKEN")

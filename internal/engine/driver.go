@@ -151,7 +151,7 @@ func (d *Driver) perform(ctx context.Context, action session.Action) error {
 		d.brief(ctx)
 		d.decide(event.Runtime, prompt.Delivery(a, d.engine.Now()))
 	case session.Notify:
-		return d.notify(ctx, a)
+		d.decide(event.Runtime, event.Notified{Card: a.Card.ID})
 	case session.Record:
 		d.decide(event.Runtime, a.Events...)
 	case session.Keep:

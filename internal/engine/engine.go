@@ -47,8 +47,10 @@ type Engine struct {
 	OnDelta func(session string, delta model.Delta)
 	// Wake, if set, has a session advanced that the engine itself has made or appended to.
 	Wake func(session string)
-	// Notify, if set, alerts the owner that a session needs them.
-	Notify func(ctx context.Context, session, text string)
+	// Alerted, if set, is called after a commit that may have added to the outbox. It must not wait for a service.
+	Alerted func()
+	// NotifyCommand means that alerts are also posted for the person's own command.
+	NotifyCommand bool
 }
 
 // ownSystems are those of the computers that do not use this machine's.

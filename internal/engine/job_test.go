@@ -52,8 +52,6 @@ func TestAJobAskedForInWordsRunsAndItsChatKnowsWhatItFound(t *testing.T) {
 			return modeltest.Say("Very well.")
 		}
 	})
-	var alerts []string
-	r.engine.Notify = func(_ context.Context, _, text string) { alerts = append(alerts, text) }
 	r.write("price", "forty")
 	r.chat()
 	r.advance(session.Say{Text: "Watch the price for me."})
@@ -65,11 +63,12 @@ func TestAJobAskedForInWordsRunsAndItsChatKnowsWhatItFound(t *testing.T) {
 	r.must(err)
 
 	job := &rig{T: t, engine: r.engine, id: id}
-	alerts = nil
+	r.engine.NotifyCommand = true
 	for run := range 2 {
 		wake := job.advance()
 		r.setClock(wake.At)
-		if job.advance(); wake.At.Hour() != 9 || len(alerts) != run || len(logged[event.CardSent](job)) != run {
+		job.advance()
+		if alerts := r.alerts(); wake.At.Hour() != 9 || len(alerts) != run || len(logged[event.CardSent](job)) != run {
 			t.Fatalf("run %d, at %v, gave the alerts %q", run, wake.At, alerts)
 		}
 	}

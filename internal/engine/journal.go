@@ -28,6 +28,7 @@ type journal struct {
 	staged   []event.Event
 	outcomes []func() // each stages some of the facts
 	charges  []store.Charge
+	alerts   []session.Alert
 }
 
 func (e *Engine) newJournal() *journal { return &journal{engine: e, state: &session.State{}} }
@@ -60,6 +61,9 @@ func (j *journal) decide(source event.Source, bodies ...event.Body) {
 func (j *journal) stage(e event.Event) {
 	e.Seq = j.state.Seq + 1
 	j.book(e)
+	if alert := j.state.Alert(e); alert != nil {
+		j.alerts = append(j.alerts, *alert)
+	}
 	j.staged = append(j.staged, e)
 	j.apply(e)
 }
@@ -88,7 +92,7 @@ func (j *journal) book(e event.Event) {
 }
 
 func (j *journal) batch() store.Batch {
-	return store.Batch{Events: j.staged, State: j.state, Epoch: j.epoch, Charges: j.charges}
+	return store.Batch{Events: j.staged, State: j.state, Epoch: j.epoch, Charges: j.charges, Alerts: j.alerts, ToCommand: j.engine.NotifyCommand}
 }
 
 // commit puts what is staged on the disk, along with batches for other sessions.
@@ -100,7 +104,10 @@ func (j *journal) commit(ctx context.Context, others ...store.Batch) error {
 	}
 	err := j.engine.Store.Append(ctx, append(others, j.batch())...)
 	if err == nil {
-		j.staged, j.outcomes, j.charges = nil, nil, nil
+		if j.alerts != nil && j.engine.Alerted != nil {
+			j.engine.Alerted()
+		}
+		j.staged, j.outcomes, j.charges, j.alerts = nil, nil, nil, nil
 		return nil
 	}
 	if _, overDay := errors.AsType[*store.DailyLimitError](err); !overDay && !errors.Is(err, store.ErrConflict) {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -81,17 +80,4 @@ func (d *Driver) Busy() bool { return isBusy(d.computer, d.shell) || d.brood.bus
 
 func isBusy(c computer.Computer, sh *shell.Shell) bool {
 	return sh != nil && sh.Busy() || c != nil && c.Busy()
-}
-
-func (d *Driver) notify(ctx context.Context, a session.Notify) error {
-	d.decide(event.Runtime, event.Notified{Card: a.Card.ID})
-	if err := d.commit(ctx); err != nil || d.engine.Notify == nil {
-		return err
-	}
-	says := "needs you"
-	if !a.Card.Kind.NeedsAnswer() {
-		says = "says"
-	}
-	d.engine.Notify(ctx, d.state.ID, fmt.Sprintf("%s %s: %s", d.state.Title(), says, session.Gist(a.Card)))
-	return nil
 }

@@ -6,6 +6,8 @@ type Card struct {
 	ID   string   `json:"id"`
 	Kind CardKind `json:"kind"`
 	Text string   `json:"text,omitempty"` // Markdown; the emoji of a reaction
+	// Urgency is empty if the agent left it to the rules.
+	Urgency Urgency `json:"urgency,omitempty"`
 
 	Choices []string `json:"choices,omitempty"` // of a question, which may be answered in other words too
 	Draft   string   `json:"draft,omitempty"`
@@ -47,6 +49,16 @@ const (
 
 // NeedsAnswer reports whether a card of this kind is pending until it is answered.
 func (k CardKind) NeedsAnswer() bool { return k != TextCard && k != ReactionCard && k != FileCard }
+
+// Urgency says when a card should reach an owner who is elsewhere.
+type Urgency string
+
+// The urgencies.
+const (
+	AtOnce   Urgency = "now"
+	InDigest Urgency = "digest"
+	LogOnly  Urgency = "log"
+)
 
 // Payment asks the person to pay on the payment service's own page.
 type Payment struct {
@@ -122,7 +134,7 @@ type CardClosed struct {
 	Reason string `json:"reason"`
 }
 
-// Notified is the intent to alert the owner to a pending card. It is never repeated.
+// Notified puts the alert to a pending card in the outbox. It is never repeated.
 type Notified struct {
 	Card string `json:"card"`
 }

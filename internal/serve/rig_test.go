@@ -90,6 +90,8 @@ func (s *site) start() {
 	s.store, err = store.Open(s.Context(), s.home)
 	s.must(err)
 	server.Engine.Store = s.store
+	server.Courier, err = setup.Courier(c, server.Engine)
+	s.must(err)
 
 	ctx, cancel := context.WithCancel(context.Background())
 	news := make(chan error, 1)
@@ -97,7 +99,11 @@ func (s *site) start() {
 		s.url, s.link = server.URL(address), link
 		news <- nil
 	}
-	go func() { news <- server.Run(ctx) }()
+	go func() {
+		err := server.Run(ctx)
+		server.Courier.Close()
+		news <- err
+	}()
 	s.stop = func() {
 		cancel()
 		s.must(<-news)

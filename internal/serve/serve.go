@@ -16,6 +16,7 @@ import (
 
 	"github.com/dogged/dogged/internal/admin"
 	"github.com/dogged/dogged/internal/api"
+	"github.com/dogged/dogged/internal/channel"
 	"github.com/dogged/dogged/internal/config"
 	"github.com/dogged/dogged/internal/daemon"
 	"github.com/dogged/dogged/internal/desk"
@@ -39,6 +40,7 @@ type Server struct {
 	Settings
 	Config  *config.Config
 	Engine  *engine.Engine
+	Courier *channel.Courier
 	Users   *users.Users
 	Log     *slog.Logger
 	Version string
@@ -85,6 +87,7 @@ func (s *Server) Run(ctx context.Context) error {
 	var parts errgroup.Group
 	parts.Go(func() error { defer stop(); return host.Run(ctx) })
 	parts.Go(func() error { defer stop(); return s.answer(ctx, port, handler, host) })
+	parts.Go(func() error { s.Courier.Watch(ctx); return nil })
 	parts.Go(func() error { s.prune(ctx); return nil })
 	<-ctx.Done()
 	return errors.Join(published.Withdraw(), parts.Wait())
@@ -118,11 +121,15 @@ func (s *Server) answer(ctx context.Context, port *net.TCPListener, handler http
 		if err := s.answerUntilIdle(ctx, port, handler, host); err != nil || ctx.Err() != nil {
 			return err
 		}
-		if host.Quiet(ctx) {
+		if s.quiet(ctx, host) {
 			s.Log.Info("exiting, with nothing to do", "idle", s.IdleExit)
 			return nil
 		}
 	}
+}
+
+func (s *Server) quiet(ctx context.Context, host *runner.Host) bool {
+	return host.Quiet(ctx) && s.Courier.Idle(ctx)
 }
 
 // answerUntilIdle leaves the port open, so that new connections queue there.
@@ -147,7 +154,7 @@ func (s *Server) answerUntilIdle(ctx context.Context, port *net.TCPListener, han
 		options.OnActivity = t.observe
 		go func() {
 			defer stop()
-			t.awaitIdle(ctx, s.IdleExit, host.Quiet)
+			t.awaitIdle(ctx, s.IdleExit, func(ctx context.Context) bool { return s.quiet(ctx, host) })
 		}()
 	}
 	return server.Serve(ctx, listener, handler, options)

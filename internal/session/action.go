@@ -26,7 +26,7 @@ type Deliver struct {
 	Quiet   bool
 }
 
-// Notify alerts the owner to a pending card, after Notified.
+// Notify alerts the owner to a pending card: Notified.
 type Notify struct{ Card event.Card }
 
 // Keep writes a lesson down: Kept.

@@ -34,8 +34,7 @@ type Job struct {
 	Failures  int // in a row
 	NotBefore time.Time
 	Last      Outcome
-	Reports   []Outcome    // the latest that had one
-	Alerts    []event.Card // that need no answer, and that the owner has not been alerted to
+	Reports   []Outcome // the latest that had one
 }
 
 // Run is a firing that is not over.
@@ -161,12 +160,6 @@ func (s *State) applyToJob(e event.Event) {
 		}
 	case event.RunEnded:
 		j.end(Outcome{b, e.Time})
-	case event.CardSent:
-		if kind := b.Card.Kind; j.Run != nil && !kind.NeedsAnswer() && kind != event.ReactionCard {
-			j.Alerts = append(j.Alerts, b.Card)
-		}
-	case event.Notified:
-		j.Alerts = slices.DeleteFunc(j.Alerts, func(card event.Card) bool { return card.ID == b.Card })
 	}
 }
 

@@ -95,9 +95,6 @@ func (s *State) Tidy(now time.Time) Action {
 	if card := s.Cards.unnotified(); card != nil {
 		return Notify{Card: *card}
 	}
-	if s.Job != nil && len(s.Job.Alerts) > 0 {
-		return Notify{Card: s.Job.Alerts[0]}
-	}
 	return nil
 }
 

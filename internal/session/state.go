@@ -31,6 +31,8 @@ type State struct {
 	Failure string // of the last turn, until the next begins
 	Aside   string // why the server has stopped doing so
 
+	OwnerSeen time.Time // when they last wrote or answered
+
 	Planning     bool
 	PlanningTold bool // the model believes that it is
 
@@ -86,6 +88,7 @@ func (s *State) Apply(e event.Event) {
 	s.applyToLessons(e.Body)
 	s.applyToHooks(e)
 	s.applyToJob(e)
+	s.applyToPresence(e)
 	s.applyToSession(e)
 	s.applyToCache(e)
 	s.applyToWait(e.Body)

@@ -1,16 +1,11 @@
 package setup
 
 import (
-	"context"
-	"log/slog"
-	"os"
-	"os/exec"
 	"time"
 
 	"github.com/dogged/dogged/internal/config"
 	"github.com/dogged/dogged/internal/engine"
 	"github.com/dogged/dogged/internal/model/provider"
-	"github.com/dogged/dogged/internal/output"
 	"github.com/dogged/dogged/internal/vault"
 )
 
@@ -46,24 +41,6 @@ func Engine(c *config.Config) (*engine.Engine, error) {
 	}
 	return &engine.Engine{
 		Vault: vault.Open(c.Home), OpenModel: pool.Open, Workers: workers, OpenComputer: computers.Open, Connectors: connectors,
-		Web: reach, Now: time.Now, DailyLimit: daily, Notify: notifier(c.Get("notify_command").Text),
+		Web: reach, Now: time.Now, DailyLimit: daily,
 	}, nil
-}
-
-const notifyTimeout = 10 * time.Second
-
-// notifier runs the person's own command. The text reaches it in a variable, and so stays text.
-func notifier(command string) func(ctx context.Context, session, text string) {
-	if command == "" {
-		return nil
-	}
-	return func(ctx context.Context, session, text string) {
-		ctx, cancel := context.WithTimeout(ctx, notifyTimeout)
-		defer cancel()
-		run := exec.CommandContext(ctx, "sh", "-c", command)
-		run.Env = append(os.Environ(), "DOGGED_SESSION="+session, "DOGGED_NOTICE="+output.Clean(output.Clip(text, 1000)))
-		if err := run.Run(); err != nil {
-			slog.Warn("notify_command failed", "session", session, "error", err)
-		}
-	}
 }

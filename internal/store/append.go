@@ -24,6 +24,9 @@ type Batch struct {
 	// Epoch is the writer's Lease.Epoch, or zero if it is not the driver.
 	Epoch   int64
 	Charges []Charge
+	// Alerts go to the outbox: for every channel and, with ToCommand, for CommandChannel.
+	Alerts    []session.Alert
+	ToCommand bool
 }
 
 // statements are the writes of every step, parsed once.
@@ -106,6 +109,9 @@ func (s *Store) append(ctx context.Context, tx *sql.Tx, b Batch) error {
 		return err
 	}
 	if err := s.charge(ctx, tx, b.Charges); err != nil {
+		return err
+	}
+	if err := post(ctx, tx, b); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(b.Events, wantsCheckpoint) {

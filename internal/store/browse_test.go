@@ -15,7 +15,7 @@ func TestTheFirstLayoutIsUpgraded(t *testing.T) {
 	home := t.TempDir()
 	old := open(t, home)
 	must(t, old.Append(t.Context(), newGoal("a", "/w")))
-	exec(t, old, `DROP TABLE reads; DROP INDEX sessions_by_job; DROP INDEX sessions_by_webhook;
+	exec(t, old, `DROP TABLE reads; DROP TABLE channels; DROP TABLE outbox; DROP INDEX sessions_by_job; DROP INDEX sessions_by_webhook;
 		ALTER TABLE sessions DROP COLUMN job; ALTER TABLE sessions DROP COLUMN webhook; PRAGMA user_version = 1`)
 
 	s := open(t, home)

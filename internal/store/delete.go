@@ -74,6 +74,7 @@ const deleteSession = `
 	DELETE FROM events WHERE session = ?1;
 	DELETE FROM checkpoints WHERE session = ?1;
 	DELETE FROM message_ids WHERE session = ?1;
+	DELETE FROM outbox WHERE session = ?1;
 	DELETE FROM passages WHERE session = ?1;
 	DELETE FROM reads WHERE session = ?1;
 	DELETE FROM uses WHERE session = ?1;

@@ -21,6 +21,25 @@ var upgrades = [...]string{
 	ALTER TABLE sessions ADD COLUMN webhook TEXT NOT NULL DEFAULT '';
 	CREATE UNIQUE INDEX sessions_by_job ON sessions (job) WHERE job != '';
 	CREATE INDEX sessions_by_webhook ON sessions (webhook) WHERE webhook != '';`,
+	// Where alerts go, and each alert on its way to each. Letter describes the columns.
+	`CREATE TABLE channels (name TEXT PRIMARY KEY) WITHOUT ROWID;
+	CREATE TABLE outbox (
+		id      INTEGER PRIMARY KEY AUTOINCREMENT,
+		channel TEXT    NOT NULL,
+		session TEXT    NOT NULL,
+		card    TEXT    NOT NULL,
+		kind    TEXT    NOT NULL,
+		title   TEXT    NOT NULL,
+		text    TEXT    NOT NULL,
+		created INTEGER NOT NULL,
+		state   TEXT    NOT NULL,
+		due     INTEGER NOT NULL,
+		message TEXT    NOT NULL DEFAULT '',
+		digest  INTEGER NOT NULL DEFAULT 0,
+		tries   INTEGER NOT NULL DEFAULT 0,
+		tried   INTEGER NOT NULL DEFAULT 0,
+		problem TEXT    NOT NULL DEFAULT ''
+	);`,
 }
 
 // schemaVersion is the layout that this release writes, and the newest that it opens.

@@ -1,4 +1,4 @@
-// Package webhook checks the signatures of deliveries, as GitHub and Standard Webhooks make them.
+// Package webhook checks the signatures of deliveries, as GitHub and Standard Webhooks make them, and makes the latter.
 package webhook
 
 import (
@@ -71,8 +71,8 @@ func Verify(kind, secret string, header http.Header, body []byte, now time.Time)
 	if err != nil || len(key) == 0 {
 		return Delivery{}, ErrUnsigned
 	}
-	mac := hmac.New(sha256.New, key)
 	if kind == GitHub {
+		mac := hmac.New(sha256.New, key)
 		mac.Write(body)
 		signature := hex.EncodeToString(mac.Sum(nil))
 		if !hmac.Equal([]byte(header.Get("X-Hub-Signature-256")), []byte("sha256="+signature)) {
@@ -84,13 +84,25 @@ func Verify(kind, secret string, header http.Header, body []byte, now time.Time)
 	if seconds, err := strconv.ParseInt(stamp, 10, 64); err != nil || now.Sub(time.Unix(seconds, 0)).Abs() > tolerance {
 		return Delivery{}, ErrUnsigned
 	}
-	mac.Write([]byte(id + "." + stamp + "."))
-	mac.Write(body)
-	want := []byte("v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil)))
+	want := []byte(standardSignature(key, id, stamp, body))
 	for signature := range strings.FieldsSeq(header.Get("Webhook-Signature")) {
 		if hmac.Equal([]byte(signature), want) {
 			return Delivery{ID: id}, nil
 		}
 	}
 	return Delivery{}, ErrUnsigned
+}
+
+// Sign returns the headers of a standard delivery.
+func Sign(secret, id string, body []byte, now time.Time) (http.Header, error) {
+	key, err := keyOf(Standard, secret)
+	stamp := strconv.FormatInt(now.Unix(), 10)
+	return http.Header{"Webhook-Id": {id}, "Webhook-Timestamp": {stamp}, "Webhook-Signature": {standardSignature(key, id, stamp, body)}}, err
+}
+
+func standardSignature(key []byte, id, stamp string, body []byte) string {
+	mac := hmac.New(sha256.New, key)
+	mac.Write([]byte(id + "." + stamp + "."))
+	mac.Write(body)
+	return "v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))
 }

@@ -43,6 +43,7 @@ var (
 type cardArgs struct {
 	Kind    string   `json:"kind" enum:"text,reaction,question,approval,draft,secret,payment,file"`
 	Text    string   `json:"text" doc:"Markdown, or a reaction's emoji"`
+	Urgency string   `json:"urgency,omitempty" enum:"now,digest,log" doc:"of the alert, if they are away"`
 	Choices []string `json:"choices,omitempty"`
 	Draft   string   `json:"draft,omitempty"`
 	Name    string   `json:"name,omitempty" doc:"of a secret"`
@@ -80,9 +81,12 @@ func Tool(c computer.Files) tool.Tool {
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
 func (a cardArgs) card() (event.Card, error) {
-	card := event.Card{Kind: event.CardKind(a.Kind), Text: strings.TrimSpace(a.Text)}
+	card := event.Card{Kind: event.CardKind(a.Kind), Text: strings.TrimSpace(a.Text), Urgency: event.Urgency(a.Urgency)}
 	if card.Text == "" && card.Kind != event.FileCard {
 		return card, errors.New(`"text" is empty`)
+	}
+	if !slices.Contains([]event.Urgency{"", event.AtOnce, event.InDigest, event.LogOnly}, card.Urgency) {
+		return card, errors.New(`"urgency" is now, digest or log`)
 	}
 	var err error
 	switch card.Kind {

@@ -1,0 +1,71 @@
+package channel
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+func encode(value any) ([]byte, error) {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return body.Bytes(), err
+}
+
+// postJSON fails as Sender.Send does. It follows no redirect, and its errors leave out the address, which may be a secret.
+func postJSON(ctx context.Context, client *http.Client, address string, header http.Header, body []byte) error {
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
+	if err != nil {
+		return &NotSentError{Err: errors.New("the address is unusable; add the channel again"), Final: true}
+	}
+	// A kept connection that had died meanwhile would make the send uncertain.
+	request.Header, request.Close = header, true
+	header.Set("Content-Type", "application/json")
+	direct := *client
+	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	response, err := direct.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		err = failure.Err
+	}
+	switch {
+	case err == nil:
+		defer response.Body.Close()
+		return refusal(response)
+	case connected.Load():
+		return fmt.Errorf("no answer came: %w", err)
+	default:
+		return &NotSentError{Err: err}
+	}
+}
+
+func refusal(response *http.Response) error {
+	status := response.StatusCode
+	if status/100 == 2 {
+		return nil
+	}
+	said, _ := io.ReadAll(io.LimitReader(response.Body, 4096)) // the status says enough
+	err := errors.New(strings.TrimSpace(fmt.Sprintf("the service answered %d %s", status, said)))
+	switch {
+	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status == http.StatusServiceUnavailable:
+		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // zero if there is none
+		return &NotSentError{Err: err, Wait: time.Duration(seconds) * time.Second}
+	case status >= http.StatusInternalServerError: // a proxy may have passed it on
+		return err
+	default:
+		return &NotSentError{Err: err, Final: true}
+	}
+}

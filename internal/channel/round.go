@@ -1,0 +1,186 @@
+package channel
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/dogged/dogged/internal/output"
+	"github.com/dogged/dogged/internal/store"
+)
+
+const (
+	digestSize  = 10
+	sendTimeout = 10 * time.Second
+
+	// A message is tried for about a day.
+	firstRetry   = 10 * time.Second
+	longestRetry = time.Hour
+	mostTries    = 32
+
+	keepSent    = time.Hour // which the rate limit looks back over
+	keepGivenUp = 30 * 24 * time.Hour
+)
+
+var errCrashed = errors.New("the process ended while it was being sent")
+
+// deliver sends all that is due through a channel, and returns when more will be, or zero.
+func (c *Courier) deliver(ctx context.Context, name string) (next time.Time, err error) {
+	release, err := c.Store.HoldChannel(ctx, name)
+	if err != nil {
+		return next, err
+	}
+	defer func() { err = errors.Join(err, release()) }()
+	sender, err := c.sender(name)
+	if err != nil {
+		return next, err
+	}
+	for {
+		letters, err := c.Store.Letters(ctx, name)
+		if err != nil {
+			return next, err
+		}
+		now := c.Now()
+		if moved := c.Manners.sort(letters, sender.Idempotent(), now); moved != nil {
+			_, err = c.Store.UpdateLetters(ctx, moved)
+		} else if due := nextMessage(letters, now); due != nil {
+			err = c.send(ctx, sender, due)
+		} else {
+			return nextDue(letters), c.Store.ForgetLetters(ctx, now.Add(-keepSent), now.Add(-keepGivenUp))
+		}
+		if err != nil {
+			return next, err
+		}
+	}
+}
+
+// sort returns the letters that must change before any is sent: those that a crash left, and those that must wait.
+func (m Manners) sort(letters []store.Letter, idempotent bool, now time.Time) (moved []store.Letter) {
+	allowed := m.PerHour
+	for _, l := range letters {
+		if !l.Digest && l.Tried.After(now.Add(-time.Hour)) {
+			allowed--
+		}
+	}
+	for _, l := range letters {
+		switch {
+		case l.State == store.Sending:
+			l = settle(l, errCrashed, idempotent, now)
+		case !isDue(l, now):
+			continue
+		case l.State == store.Held && l.Due.IsZero():
+			l.Due = m.nextDigest(l.Created)
+		case m.quiet(now) && (l.State == store.Held || l.Tries > 0): // a retry keeps its message's ID
+			l.Due = m.afterQuiet(now)
+		case l.State == store.Waiting && l.Tries == 0 && (m.quiet(now) || allowed <= 0):
+			l.State, l.Due = store.Held, m.nextDigest(now)
+		default:
+			continue
+		}
+		moved = append(moved, l)
+	}
+	return moved
+}
+
+func isOpen(l store.Letter) bool { return l.State == store.Waiting || l.State == store.Held }
+
+func isDue(l store.Letter, now time.Time) bool { return isOpen(l) && !l.Due.After(now) }
+
+func nextDue(letters []store.Letter) (next time.Time) {
+	for _, l := range letters {
+		if isOpen(l) && (next.IsZero() || l.Due.Before(next)) {
+			next = l.Due
+		}
+	}
+	return next
+}
+
+// nextMessage returns the oldest letter that is due, with those that travel with it.
+func nextMessage(letters []store.Letter, now time.Time) (due []store.Letter) {
+	i := slices.IndexFunc(letters, func(l store.Letter) bool { return isDue(l, now) })
+	if i < 0 {
+		return nil
+	}
+	first := letters[i]
+	for _, l := range letters[i:] {
+		together := l.ID == first.ID || first.Message != "" && l.Message == first.Message || first.State == store.Held && l.State == store.Held
+		if together && isDue(l, now) && len(due) < digestSize {
+			due = append(due, l)
+		}
+	}
+	return due
+}
+
+// send records the intent, tries once, and records the result. Once it has begun, ctx does not cut it short.
+func (c *Courier) send(ctx context.Context, sender Sender, letters []store.Letter) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	m := Message{ID: cmp.Or(letters[0].Message, newMessageID()), Digest: letters[0].Digest || letters[0].State == store.Held}
+	for i := range letters {
+		l := &letters[i]
+		l.State, l.Message, l.Digest, l.Tries, l.Tried = store.Sending, m.ID, m.Digest, l.Tries+1, c.Now()
+	}
+	letters, err := c.Store.UpdateLetters(ctx, letters)
+	if err != nil || len(letters) == 0 {
+		return err
+	}
+	for _, l := range letters {
+		m.Alerts = append(m.Alerts, Alert{Session: l.Session, Kind: l.Kind, Title: c.plain(l.Title), Text: c.plain(l.Text), Link: c.link("#/s/" + l.Session), Time: l.Created.UTC()})
+	}
+	failure, now := try(ctx, sender, m), c.Now()
+	for i, l := range letters {
+		letters[i] = settle(l, failure, sender.Idempotent(), now)
+		letters[i].Problem = cut(c.plain(letters[i].Problem), 300)
+	}
+	if l := letters[0]; failure != nil {
+		c.Log.Warn("cannot send an alert; see `dogged channel list`", "channel", l.Channel, "state", l.State, "error", l.Problem)
+	}
+	_, err = c.Store.UpdateLetters(ctx, letters)
+	return err
+}
+
+func newMessageID() string { return "msg_" + rand.Text() }
+
+func try(ctx context.Context, sender Sender, m Message) error {
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	return sender.Send(ctx, m)
+}
+
+// settle returns a letter as a try leaves it.
+func settle(l store.Letter, failure error, idempotent bool, now time.Time) store.Letter {
+	if l.State, l.Due, l.Problem = store.Sent, (time.Time{}), ""; failure == nil {
+		return l
+	}
+	l.Problem = failure.Error()
+	switch refused, certain := errors.AsType[*NotSentError](failure); {
+	case !certain && (!idempotent || l.Tries >= mostTries):
+		l.State = store.Uncertain
+	case certain && (refused.Final || l.Tries >= mostTries):
+		l.State = store.Failed
+	case errors.Is(failure, errCrashed):
+		l.State, l.Due = store.Waiting, now
+	default:
+		wait := min(firstRetry<<min(l.Tries-1, 10), longestRetry)
+		if certain {
+			wait = max(wait, refused.Wait)
+		}
+		l.State, l.Due = store.Waiting, now.Add(wait)
+	}
+	return l
+}
+
+// plain masks before anything is cut, so that no part of a secret is left, and again once what may have split one is gone.
+func (c *Courier) plain(text string) string { return c.Vault.Redact(output.Clean(c.Vault.Mask(text))) }
+
+func (c *Courier) link(page string) string {
+	if c.PublicURL == "" {
+		return ""
+	}
+	return c.PublicURL + "/" + page
+}

@@ -1,0 +1,36 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+)
+
+// Channels names those that alerts are posted to, sorted.
+func (s *Store) Channels(ctx context.Context) ([]string, error) {
+	names, err := column(ctx, s.readers, `SELECT name FROM channels ORDER BY name`)
+	return names, s.explain(err)
+}
+
+// AddChannel has later alerts posted to a channel too.
+func (s *Store) AddChannel(ctx context.Context, name string) error {
+	_, err := s.writer.ExecContext(ctx, `INSERT OR IGNORE INTO channels (name) VALUES (?)`, name)
+	return s.explain(err)
+}
+
+// RemoveChannel forgets a channel and its letters.
+func (s *Store) RemoveChannel(ctx context.Context, name string) error {
+	return s.explain(s.transact(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `DELETE FROM channels WHERE name = ?1; DELETE FROM outbox WHERE channel = ?1`, name)
+		return err
+	}))
+}
+
+// HoldChannel takes the sole right to send through a channel, or fails with ErrDriven.
+// A letter that its holder finds to be Sending was thus left so by a crash.
+func (s *Store) HoldChannel(ctx context.Context, name string) (release func() error, err error) {
+	lock, err := s.take(ctx, "channel."+name)
+	if err != nil {
+		return nil, err
+	}
+	return lock.Close, nil
+}
