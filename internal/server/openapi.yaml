@@ -1154,6 +1154,7 @@ components:
         id: {type: string}
         kind: {type: string, enum: [text, reaction, file, question, approval, draft, secret, payment, plan]}
         text: {type: string, description: "Markdown, or the emoji of a reaction."}
+        urgency: {type: string, enum: [now, digest, log]}
         choices: {$ref: "#/components/schemas/Strings"}
         draft: {type: string}
         secret: {type: string, description: The name that the value will have.}

@@ -867,6 +867,8 @@ export declare namespace event {
     kind: event.CardKind;
     /** Markdown; the emoji of a reaction */
     text?: string;
+    /** Urgency is empty if the agent left it to the rules. */
+    urgency?: event.Urgency;
     /** of a question, which may be answered in other words too */
     choices?: string[];
     draft?: string;
@@ -1469,7 +1471,7 @@ export declare namespace event {
   /** Notice says why the model is told something in the middle of a turn. */
   type Notice = "hooked" | "mode_changed" | "awake" | "goal_changed" | "files_undone" | "repeating" | "cut_off" | "summarise" | "reported" | "no_summary" | "objected";
 
-  /** Notified is the intent to alert the owner to a pending card. It is never repeated. */
+  /** Notified puts the alert to a pending card in the outbox. It is never repeated. */
   interface Notified extends event.header {
     type: "notified";
     card: string;
@@ -1922,6 +1924,9 @@ export declare namespace event {
     target: string;
     redo?: boolean;
   }
+
+  /** Urgency says when a card should reach an owner who is elsewhere. */
+  type Urgency = "now" | "digest" | "log";
 
   /** Verdict is what the judge found. */
   type Verdict = "met" | "unmet" | "unverifiable";
