@@ -53,11 +53,12 @@ type RunStarted struct {
 	Text string `json:"text"`
 }
 
-// RunEnded closes a run. One that was Skipped woke no model.
+// RunEnded closes a run. One that was Skipped woke no model, and one that was Stopped has neither worked nor failed.
 type RunEnded struct {
 	Report  string `json:"report,omitempty"`
 	Failure string `json:"failure,omitempty"`
 	Skipped bool   `json:"skipped,omitempty"`
+	Stopped bool   `json:"stopped,omitempty"`
 }
 
 // Type implements Body.

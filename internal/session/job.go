@@ -42,6 +42,7 @@ type Run struct {
 	event.Fired
 	Gate    *event.Gated
 	Started bool
+	Stopped bool // before its turn had ended
 }
 
 // Outcome is how and when a run ended.
@@ -157,6 +158,8 @@ func (s *State) applyToJob(e event.Event) {
 	case event.Stopped:
 		if j.Run != nil && !j.Run.Started {
 			j.Run, j.Armed = nil, nil
+		} else if j.Run != nil && s.Turn != nil {
+			j.Run.Stopped = true
 		}
 	case event.RunEnded:
 		j.end(Outcome{b, e.Time})
@@ -164,11 +167,15 @@ func (s *State) applyToJob(e event.Event) {
 }
 
 func (j *Job) end(o Outcome) {
-	j.Run, j.Armed, j.Last = nil, nil, o
+	j.Run, j.Armed = nil, nil
 	if !o.Skipped {
 		j.Runs++
 	}
-	if o.Report != "" {
+	if o.Stopped {
+		j.Last.At = o.At
+		return
+	}
+	if j.Last = o; o.Report != "" {
 		j.Reports = append(j.Reports[max(0, len(j.Reports)+1-keptReports):], o)
 	}
 	if j.Failures++; o.Failure == "" {
@@ -184,6 +191,8 @@ func (s *State) nextForJob(now time.Time) Action {
 	j := s.Job
 	heard := slices.IndexFunc(s.Inbox.Items, func(it Item) bool { return it.From.Outside != "" })
 	switch {
+	case j.Run != nil && j.Run.Stopped:
+		return record(event.RunEnded{Stopped: true})
 	case j.Run != nil && j.Run.Started:
 		return s.endRun(event.RunEnded{Report: clip(s.Parting.Words, noteBytes), Failure: s.Failure})
 	case s.Inbox.ownerWaits() || s.Inbox.anyWaits() && heard != 0:

@@ -55,6 +55,9 @@ func describeJob(body event.Body) string {
 	case event.Fired:
 		return "FIRED: " + b.Reason
 	case event.RunEnded:
+		if b.Stopped {
+			return "run stopped"
+		}
 		return strings.TrimSpace(fmt.Sprintf("run %s %s%s", map[bool]string{true: "skipped", false: "ended"}[b.Skipped], b.Report, b.Failure))
 	}
 	return ""

@@ -1635,12 +1635,13 @@ export declare namespace event {
     images?: model.Image[];
   }
 
-  /** RunEnded closes a run. One that was Skipped woke no model. */
+  /** RunEnded closes a run. One that was Skipped woke no model, and one that was Stopped has neither worked nor failed. */
   interface RunEnded extends event.header {
     type: "run_ended";
     report?: string;
     failure?: string;
     skipped?: boolean;
+    stopped?: boolean;
   }
 
   /** RunStarted opens a run's turn. */
