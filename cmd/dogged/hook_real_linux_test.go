@@ -17,12 +17,8 @@ import (
 
 // TestRealStopHook holds the real Claude Code and Codex to a goal. It is set up as TestRealWorkers is.
 func TestRealStopHook(t *testing.T) {
-	prefixes := os.Getenv("DOGGED_TEST_WORKERS")
-	if prefixes == "" {
-		t.Skip("set DOGGED_TEST_WORKERS; see docs/workers.md")
-	}
-	if os.Getenv("DOGGED_TEST_OFFLINE") == "" {
-		rerunOffline(t, prefixes)
+	prefixes, offline := goOffline(t)
+	if !offline {
 		return
 	}
 	// Codex's last flag stands in for the person who types /hooks, and trusts the hook that this test installs.

@@ -28,12 +28,8 @@ import (
 // PATH does, the npm prefixes that hold them: they are never taken from the PATH. It runs
 // itself again with a cleared environment, in a network namespace that has only loopback.
 func TestRealWorkers(t *testing.T) {
-	prefixes := os.Getenv("DOGGED_TEST_WORKERS")
-	if prefixes == "" {
-		t.Skip("set DOGGED_TEST_WORKERS; see docs/workers.md")
-	}
-	if os.Getenv("DOGGED_TEST_OFFLINE") == "" {
-		rerunOffline(t, prefixes)
+	prefixes, offline := goOffline(t)
+	if !offline {
 		return
 	}
 	for _, cli := range realCLIs {
@@ -50,6 +46,17 @@ func TestRealWorkers(t *testing.T) {
 			t.Run(cli.name+"/"+scenario.name, func(t *testing.T) { scenario.run(newRealRig(t, cli, prefixes, scenario.computer)) })
 		}
 	}
+}
+
+// goOffline returns the npm prefixes, and whether this is the offline process. If not, it has run the test in one.
+func goOffline(t *testing.T) (prefixes string, offline bool) {
+	if prefixes = os.Getenv("DOGGED_TEST_WORKERS"); prefixes == "" {
+		t.Skip("set DOGGED_TEST_WORKERS; see docs/workers.md")
+	}
+	if offline = os.Getenv("DOGGED_TEST_OFFLINE") != ""; !offline {
+		rerunOffline(t, prefixes)
+	}
+	return prefixes, offline
 }
 
 func rerunOffline(t *testing.T, prefixes string) {
