@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/dogged/dogged/internal/output"
 )
 
 func isJSON(name, text string) bool {
@@ -40,7 +42,7 @@ func parseJSON(f *file) (*jsonFile, *hujson.Value, error) {
 		var line int
 		where, why, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")
 		_, _ = fmt.Sscanf(where, "line %d", &line) // without it, the error is about the whole file
-		return nil, nil, f.errorf(min(line, len(j.newlines)+1), "this is not valid JSON: %s", clip(why, 200))
+		return nil, nil, f.errorf(min(line, len(j.newlines)+1), "this is not valid JSON: %s", output.Prefix(why, 200))
 	}
 	return j, &root, nil
 }
@@ -209,7 +211,7 @@ func truthOf(s string) (truth, ok bool) {
 func (j *jsonFile) truth(f field) bool {
 	truth, ok := truthOf(flatten(f.value))
 	if !ok {
-		j.failf(f.value.StartOffset, "%q is %q; write true or false", f.name, clip(flatten(f.value), 60))
+		j.failf(f.value.StartOffset, "%q is %q; write true or false", f.name, output.Prefix(flatten(f.value), 60))
 	}
 	return truth
 }

@@ -3,6 +3,8 @@ package spec
 import (
 	"strings"
 	"unicode"
+
+	"github.com/dogged/dogged/internal/output"
 )
 
 type kind int
@@ -196,7 +198,7 @@ func (s *scanner) hideComments(l *line) error {
 		start := end - len(rest) + len(before)
 		leads, reach := shown.Len() == 0 && strings.TrimSpace(before) == "", s.text[start:]
 		if !leads {
-			reach = clip(reach, 2000)
+			reach = output.Prefix(reach, 2000)
 		}
 		comment, _, closed := strings.Cut(reach, "-->")
 		if !closed && leads {
@@ -258,7 +260,7 @@ func (l *line) readItem() bool {
 		return false
 	}
 	tight := !startsWith(rest, " \t")
-	wide := !isASCII(l.text[:len(l.text)-len(rest)]) || isDigit(first) && !isASCII(clip(rest, 3))
+	wide := !isASCII(l.text[:len(l.text)-len(rest)]) || isDigit(first) && !isASCII(output.Prefix(rest, 3))
 	item.advance(skip(rest, " \t"))
 	item.readBox()
 	if tight && item.box == nil && (!wide || startsWith(rest, digits+"-*")) || item.text == "" {
@@ -271,7 +273,7 @@ func (l *line) readItem() bool {
 
 func (l *line) readBox() {
 	r, inside := next(l.text)
-	end := strings.IndexFunc(clip(inside, 12), anyOf("]"))
+	end := strings.IndexFunc(output.Prefix(inside, 12), anyOf("]"))
 	if r != '[' || end < 0 {
 		return
 	}
@@ -354,7 +356,7 @@ func (l *line) readLabel() label {
 		return label{}
 	}
 	bold := strings.HasPrefix(l.text, "**")
-	end := strings.IndexFunc(clip(l.text, 80), anyOf(":`"))
+	end := strings.IndexFunc(output.Prefix(l.text, 80), anyOf(":`"))
 	switch {
 	case end > 0 && l.text[end] != '`':
 		_, value = next(l.text[end:])

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/dogged/dogged/internal/output"
 )
 
 // reference names the tasks from first to last that another depends on.
@@ -84,7 +86,7 @@ func makeID(section, title string) string {
 	}, section)), " ")
 	sum := sha256.Sum256([]byte(section + "\n" + strings.Join(strings.Fields(fold(title)), " ")))
 	slug := words(title)
-	return strings.TrimLeft(fmt.Sprintf("%s-%x", strings.TrimRight(clip(strings.Join(slug[:min(3, len(slug))], "-"), 24), "-"), sum[:4]), "-")
+	return strings.TrimLeft(fmt.Sprintf("%s-%x", strings.TrimRight(output.Prefix(strings.Join(slug[:min(3, len(slug))], "-"), 24), "-"), sum[:4]), "-")
 }
 
 // names finds tasks as people refer to them: US-1 is US-001, and 3 is Task 3.

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/dogged/dogged/internal/output"
 )
 
 // markdown reads every format but JSON.
@@ -187,7 +189,7 @@ func (m *markdown) readVerification(lines []line, gate bool, checks, criteria *[
 			*checks = append(*checks, command)
 		case e.leadsIn():
 			if condition = ""; mentions(e.text, conditionWords) || expectsFailure(e.text) {
-				condition = clip(e.text, 200) + " "
+				condition = output.Prefix(e.text, 200) + " "
 			}
 		case condition != "" || expectsFailure(following):
 			*criteria = append(*criteria, condition+e.text)

@@ -3,6 +3,8 @@ package spec
 import (
 	"slices"
 	"strings"
+
+	"github.com/dogged/dogged/internal/output"
 )
 
 // section is the lines under a heading or a label, up to the next.
@@ -33,7 +35,7 @@ func outline(lines []line) (sections []*section, title *section) {
 		for parent != nil && parent.level >= l.level {
 			parent = parent.parent
 		}
-		current = &section{head: l, heading: clip(l.text, 400), level: l.level, role: roleOf(l.text), parent: parent}
+		current = &section{head: l, heading: output.Prefix(l.text, 400), level: l.level, role: roleOf(l.text), parent: parent}
 		current.ownRole = current.role != noRole
 		current.inSteps = current.role == stepsRole || current.role == phaseRole
 		if parent != title {

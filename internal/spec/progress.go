@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dogged/dogged/internal/output"
 	"github.com/dogged/dogged/internal/textfile"
 )
 
@@ -134,6 +135,6 @@ func clipLines(s string, n int) string {
 	if len(s) <= n {
 		return s
 	}
-	s = clip(s, n)
+	s = output.Prefix(s, n)
 	return cmp.Or(s[:max(0, strings.LastIndexByte(s, '\n'))], s)
 }

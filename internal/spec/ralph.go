@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/dogged/dogged/internal/output"
 )
 
 const (
@@ -182,7 +184,7 @@ func (r *ralph) readOrder(d *draft, f field) bool {
 	switch text := flatten(f.value); {
 	case f.key == "priority":
 		if d.Priority, d.ranked = priorityOf(text); !d.ranked && !isNone(text) {
-			r.failf(f.value.StartOffset, "the priority is %q; write a number, lowest first", clip(text, 60))
+			r.failf(f.value.StartOffset, "the priority is %q; write a number, lowest first", output.Prefix(text, 60))
 		}
 	case among(f.key, "dependson|dependencies|blockedby|deps"):
 		d.Parallel = true
@@ -255,7 +257,7 @@ func (r *ralph) readStatus(d *draft, f field) {
 	case heldStatus:
 		d.Blocked = "its status is " + text
 	case unknownStatus:
-		r.warnf(r.line(f.value.StartOffset), "the status %q is not known, so the story counts as not done", clip(text, 60))
+		r.warnf(r.line(f.value.StartOffset), "the status %q is not known, so the story counts as not done", output.Prefix(text, 60))
 	}
 	r.toggle(d, f, state == doneStatus, cmp.Or(r.doneWord, "done"), cmp.Or(r.openWord, "open"), true)
 }

@@ -1,6 +1,10 @@
 package spec
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/dogged/dogged/internal/output"
+)
 
 // run is what a step says to run, and what it says will come of that.
 type run struct {
@@ -55,7 +59,7 @@ func findRuns(body []line) (runs []run) {
 				runs = append(runs, run{commands, step, awaited, ""})
 			}
 			awaited = false
-		case l.box != nil || l.kind == headingLine || l.label.found && mentions(clip(l.text, 12), stepWords):
+		case l.box != nil || l.kind == headingLine || l.label.found && mentions(output.Prefix(l.text, 12), stepWords):
 			step, awaited = l.text, false
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/dogged/dogged/internal/output"
 )
 
 // addTask reads a task from its heading or item and the lines under that. An
@@ -68,7 +70,7 @@ func (m *markdown) readName(d *draft, head line, title string) (rest string) {
 }
 
 func cutParallel(title string) (rest string, found bool) {
-	if !strings.HasPrefix(fold(clip(title, 9)), "[p]") {
+	if !strings.HasPrefix(fold(output.Prefix(title, 9)), "[p]") {
 		return title, false
 	}
 	_, rest = next(title[strings.IndexFunc(title, anyOf("]")):])
@@ -95,7 +97,7 @@ func (m *markdown) readFields(d *draft, body []line) (rest []line) {
 		case r == priorityRole:
 			first, _, _ := strings.Cut(value, " ")
 			if d.Priority, d.ranked = priorityOf(first); !d.ranked {
-				m.warnf(l.number, "the priority %q is not known; write a number, lowest first", clip(value, 60))
+				m.warnf(l.number, "the priority %q is not known; write a number, lowest first", output.Prefix(value, 60))
 			}
 		case r == dependsRole:
 			needs := references(value, l.number)
@@ -205,7 +207,7 @@ func (m *markdown) endsPart(opener, l line) bool {
 	case opener.kind == itemLine: // it holds only what is nested in it
 		return l.indent <= opener.indent
 	}
-	return l.box != nil && m.Format != PRD && mentions(clip(l.text, 12), stepWords)
+	return l.box != nil && m.Format != PRD && mentions(output.Prefix(l.text, 12), stepWords)
 }
 
 // readPart takes what stands under "Acceptance criteria" or "Verify". In a PRD

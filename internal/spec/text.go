@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/dogged/dogged/internal/output"
 )
 
 // narrow gives the ASCII twin of a full-width character or an unusual space.
@@ -97,7 +99,9 @@ func next(s string) (r rune, rest string) {
 	return narrow(r), s[size:]
 }
 
-func startsWith(s, set string) bool { return strings.IndexFunc(clip(s, utf8.UTFMax), anyOf(set)) == 0 }
+func startsWith(s, set string) bool {
+	return strings.IndexFunc(output.Prefix(s, utf8.UTFMax), anyOf(set)) == 0
+}
 
 const digits = "0123456789"
 
@@ -105,17 +109,6 @@ func isDigit(r rune) bool { return r >= '0' && r <= '9' }
 
 func isASCII(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r > unicode.MaxASCII })
-}
-
-// clip keeps at most n bytes, and whole characters.
-func clip(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	for n > 0 && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	return s[:max(n, 0)]
 }
 
 // codeSpan splits s around its first `code`.

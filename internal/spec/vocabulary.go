@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/dogged/dogged/internal/output"
 )
 
 // role is what a heading or a label says of the text under it.
@@ -115,7 +117,7 @@ func (n name) isID() bool {
 // cutName splits off a name. Without one it returns the zero name and s.
 func cutName(s string) (n name, rest string) {
 	start := skip(s, "*_[`# ")
-	at := strings.IndexFunc(clip(start, 32), anyOf(numerals))
+	at := strings.IndexFunc(output.Prefix(start, 32), anyOf(numerals))
 	if at < 0 || strings.ContainsFunc(start[:at], func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsMark(r) && !anyOf(" -_#")(r)
 	}) {
