@@ -15,7 +15,7 @@ const prefix = "github.com/dogged/dogged/internal/"
 
 // floors lists packages from the ground up. "x/*" is every package below x.
 var floors = [][]string{
-	{"atomicfile", "awake", "computer", "computer/*", "config", "listfile", "model", "model/*", "output", "picture", "textfile", "tool", "typescript", "webhook", "webhook/*", "words", "workspace", "workspace/*"},
+	{"atomicfile", "awake", "computer", "computer/*", "config", "listfile", "model", "model/*", "output", "picture", "plainjson", "textfile", "tool", "typescript", "webhook", "webhook/*", "words", "workspace", "workspace/*"},
 	{"event", "session", "session/*", "schedule", "spec"},
 	{"api", "check", "contract", "fitness", "guard", "hook", "hook/*", "mcp", "mcp/*", "memory", "project", "prompt", "repo", "report", "skill", "store", "tasklist", "tool/*", "usage", "users", "vault", "worker"},
 	{"engine"},

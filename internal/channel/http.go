@@ -3,7 +3,6 @@ package channel
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,14 +14,6 @@ import (
 	"sync/atomic"
 	"time"
 )
-
-func encode(value any) ([]byte, error) {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return body.Bytes(), err
-}
 
 // postJSON fails as Sender.Send does. It follows no redirect, and its errors leave out the address, which may be a secret.
 func postJSON(ctx context.Context, client *http.Client, address string, header http.Header, body []byte) error {

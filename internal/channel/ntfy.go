@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"path"
 	"strings"
+
+	"github.com/dogged/dogged/internal/plainjson"
 )
 
 // ntfyRoom keeps under ntfy's 4096 bytes of message, and its 8192 of JSON even if every character is escaped.
@@ -39,7 +41,7 @@ func (n Ntfy) Send(ctx context.Context, m Message) error {
 	} else {
 		b.Click = m.Alerts[0].Link
 	}
-	body, err := encode(b)
+	body, err := plainjson.Line(b)
 	if err != nil {
 		return &NotSentError{Err: err, Final: true}
 	}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/dogged/dogged/internal/plainjson"
 	"github.com/dogged/dogged/internal/webhook"
 )
 
@@ -41,7 +42,7 @@ func (w Webhook) Send(ctx context.Context, m Message) error {
 		a.Text, b.Timestamp = cut(a.Text, webhookRoom/len(m.Alerts)), a.Time
 		b.Data.Alerts = append(b.Data.Alerts, a)
 	}
-	body, err := encode(b)
+	body, err := plainjson.Line(b)
 	if err != nil {
 		return &NotSentError{Err: err, Final: true}
 	}

@@ -82,13 +82,10 @@ func Protected(c event.Contract) []string {
 	return globs
 }
 
-// Quote makes any text one word of a shell command.
-func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
 // NeedPrograms refuses a program that is not on the computer's PATH.
 func NeedPrograms(ctx context.Context, c computer.Computer, programs []string) error {
 	for _, program := range slices.Compact(slices.Sorted(slices.Values(programs))) {
-		p, err := computer.Run(ctx, c, computer.Command{Script: "command -v -- " + Quote(program), Output: io.Discard})
+		p, err := computer.Run(ctx, c, computer.Command{Script: "command -v -- " + computer.Quote(program), Output: io.Discard})
 		if err != nil {
 			return err
 		}

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/dogged/dogged/internal/contract"
+	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/event"
 	"github.com/dogged/dogged/internal/session"
 	"github.com/dogged/dogged/internal/tool"
@@ -81,7 +81,7 @@ func (d *Driver) sendDraft(ctx context.Context, run *toolRun, r card.DraftReques
 	if run.draft == "" {
 		return tool.Result{}, fmt.Errorf("%q is not a draft that is approved and untried; send the person a draft card", r.Card)
 	}
-	args, err := json.Marshal(map[string]string{"command": "printf %s " + contract.Quote(run.draft) + " | (\n" + r.Command + "\n)"})
+	args, err := json.Marshal(map[string]string{"command": "printf %s " + computer.Quote(run.draft) + " | (\n" + r.Command + "\n)"})
 	if err != nil {
 		return tool.Result{}, err
 	}

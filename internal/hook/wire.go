@@ -3,12 +3,12 @@
 package hook
 
 import (
-	"bytes"
 	"encoding/json"
 	"path/filepath"
 	"strings"
 
 	"github.com/dogged/dogged/internal/event"
+	"github.com/dogged/dogged/internal/plainjson"
 )
 
 // Input is what a hook reads.
@@ -33,11 +33,8 @@ type Input struct {
 
 // Line is the input as one line of JSON, in which grep finds a command as it was written.
 func (in Input) Line() []byte {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(in) // all of it is text, or came from JSON
-	return line.Bytes()
+	line, _ := plainjson.Line(in) // all of it is text, or came from JSON
+	return line
 }
 
 // Response is a tool call's result.

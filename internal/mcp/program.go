@@ -99,7 +99,7 @@ func Quote(word string) string {
 	if word != "" && strings.Trim(word, plain) == "" {
 		return word
 	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return computer.Quote(word)
 }
 
 // environment is the entry's envFile, and then its env.

@@ -132,7 +132,7 @@ func (r *run) ofProgram(j Job) (cmd computer.Command, err error) {
 func quote(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		quoted[i] = computer.Quote(word)
 	}
 	return strings.Join(quoted, " ")
 }

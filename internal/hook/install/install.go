@@ -14,7 +14,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/dogged/dogged/internal/atomicfile"
-	"github.com/dogged/dogged/internal/contract"
+	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/hook"
 	"github.com/dogged/dogged/internal/hook/loop"
 	"github.com/dogged/dogged/internal/textfile"
@@ -66,9 +66,9 @@ func Find(agent, scope, dir string, getenv func(string) string) (Settings, error
 
 // Command is the hook's shell command. Home is empty if the program will find it by itself.
 func Command(program, home string) string {
-	command := contract.Quote(program) + " hook stop"
+	command := computer.Quote(program) + " hook stop"
 	if home != "" {
-		command += " --home " + contract.Quote(home)
+		command += " --home " + computer.Quote(home)
 	}
 	return command + neverBlocks
 }

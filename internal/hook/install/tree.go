@@ -1,13 +1,13 @@
 package install
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/dogged/dogged/internal/plainjson"
 )
 
 // A node is a value in a file, with what it takes to add to it in the file's own layout.
@@ -93,11 +93,8 @@ func endWith(last *hujson.Value, comma hujson.Extra) {
 
 // literal leaves & and < readable.
 func literal(s string) hujson.Literal {
-	var quoted bytes.Buffer
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // any string can be
-	return bytes.TrimSpace(quoted.Bytes())
+	quoted, _ := plainjson.Marshal(s) // any string can be encoded
+	return quoted
 }
 
 // text is "" unless v is a string or a number.

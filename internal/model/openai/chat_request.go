@@ -7,6 +7,7 @@ import (
 
 	"github.com/dogged/dogged/internal/model"
 	"github.com/dogged/dogged/internal/model/wire"
+	"github.com/dogged/dogged/internal/plainjson"
 )
 
 // skipSignature is what Gemini accepts in place of a signature of its own.
@@ -65,7 +66,7 @@ func (w *chatWire) Body(req *model.Request, history *wire.History) (wire.Body, e
 		if w.quirks.NeedsCacheMarker {
 			system.Content = []chatContent{{Type: "text", Text: req.System, CacheControl: wire.CacheControl(false)}}
 		}
-		first, err := wire.Marshal(system)
+		first, err := plainjson.Marshal(system)
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -9,6 +8,8 @@ import (
 	"net"
 	"net/http"
 	"slices"
+
+	"github.com/dogged/dogged/internal/plainjson"
 )
 
 // Body is a request's JSON in pieces, so that the history is never copied.
@@ -17,7 +18,7 @@ type Body [][]byte
 // NewBody encodes fields, which must give a JSON object that is not empty, and
 // adds to it an array with the given name and contents.
 func NewBody(fields any, name string, array ...[]byte) (Body, error) {
-	head, err := Marshal(fields)
+	head, err := plainjson.Marshal(fields)
 	if err != nil {
 		return nil, err
 	}
@@ -34,15 +35,6 @@ func (b Body) attach(req *http.Request) {
 	open := func() io.ReadCloser { return io.NopCloser(new(net.Buffers(slices.Clone(b)))) }
 	req.Body = open()
 	req.GetBody = func() (io.ReadCloser, error) { return open(), nil }
-}
-
-// Marshal is json.Marshal without the escaping of HTML, which would bloat code.
-func Marshal(v any) ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(v)
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
 }
 
 // Portable returns name if every service accepts it as a call id or routing key,

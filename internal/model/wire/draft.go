@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/plainjson"
 )
 
 // bytesPerToken estimates output that no report covers. It errs toward more tokens.
@@ -120,7 +121,7 @@ func (d *Draft) keeps(b *Block) bool {
 func (b *Block) part() model.Part {
 	p := model.Part{Kind: b.Kind}
 	if b.Native != nil {
-		p.Native, _ = Marshal(b.Native) // it was decoded from JSON
+		p.Native, _ = plainjson.Marshal(b.Native) // it was decoded from JSON
 	}
 	switch text := b.Text.String(); {
 	case b.Kind != model.CallPart:

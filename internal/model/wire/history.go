@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/plainjson"
 )
 
 // CacheControl is the value of a cache marker. Those of one request are all alike,
@@ -126,7 +127,7 @@ func (h *History) encode(turn Turn) error {
 		return nil
 	}
 	for _, item := range h.items(turn) {
-		data, err := Marshal(item)
+		data, err := plainjson.Marshal(item)
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dogged/dogged/internal/model"
+	"github.com/dogged/dogged/internal/plainjson"
 )
 
 // Turn is one message, or all the results that answer one, made safe to send: no
@@ -104,7 +105,7 @@ func objectArgs(args string) string {
 	case isObject(args):
 		return args
 	}
-	wrapped, _ := Marshal(map[string]string{"malformed_arguments": args}) // strings always encode
+	wrapped, _ := plainjson.Marshal(map[string]string{"malformed_arguments": args}) // strings always encode
 	return string(wrapped)
 }
 

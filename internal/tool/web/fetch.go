@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/dogged/dogged/internal/computer"
 	"github.com/dogged/dogged/internal/computer/egress"
 	"github.com/dogged/dogged/internal/output"
 	"github.com/dogged/dogged/internal/tool"
@@ -36,7 +37,7 @@ func (a fetchArgs) ShellCommands() []string {
 	if err != nil {
 		return nil // fetch refuses it in the same way
 	}
-	return []string{"curl -L '" + strings.ReplaceAll(u.String(), "'", `'\''`) + "'"}
+	return []string{"curl -L " + computer.Quote(u.String())}
 }
 
 // Fetcher fetches for one session.
